@@ -1,0 +1,47 @@
+"""The order export of the easy families: what the prompts say of it, and how it reads."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from pandas_agentic_v1.tables import read_csv
+
+MISSING = ("-", "?", "N/A", "NA", "null", "")
+
+EXPORT = """\
+`{name}`, in the working directory, is a shop's order export with the columns order_id, \
+category, region, units and unit_price. It is messy:
+- In region, units and unit_price, a missing value is an empty cell or one of `-`, `?`, `N/A`, \
+`NA` and `null`. order_id and category are never missing.
+- Numbers may have commas as thousands separators, and prices may start with `$`. Some prices \
+have three decimals.
+- Some rows are exact duplicates of an earlier row."""
+
+ROUNDING = """\
+Money is exact decimal arithmetic, not binary floating point, and rounds half-up: a value \
+exactly halfway between two cents goes to the higher one."""
+
+
+class Order(NamedTuple):
+    order_id: str
+    category: str
+    region: str | None
+    units: int | None
+    unit_price: Decimal | None
+
+
+def read_distinct(text: str) -> list[tuple[str, ...]]:
+    """The rows in order, each at its first appearance only."""
+    return list(dict.fromkeys(tuple(row.values()) for row in read_csv(text)))
+
+
+def read_orders(text: str) -> list[Order]:
+    return [
+        Order(
+            order_id,
+            category,
+            None if region in MISSING else region,
+            None if units in MISSING else int(units.replace(",", "")),
+            None if price in MISSING else Decimal(price.removeprefix("$").replace(",", "")),
+        )
+        for order_id, category, region, units, price in read_distinct(text)
+    ]
