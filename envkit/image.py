@@ -1,0 +1,145 @@
+"""`envkit image`: a sandbox image with pandas, in which the `bash` harness downloads nothing.
+
+Wheels are fetched on the host, so the build needs no network, proxy or credentials of its own.
+"""
+
+import asyncio
+import hashlib
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+import verifiers.v1 as vf
+from verifiers.v1.harnesses.bash import BashHarness, BashHarnessConfig
+
+from envkit import UserError
+from envkit.terminal import status
+
+PANDAS = "pandas==3.0.5"
+"""The version in the default image."""
+
+DESCRIBE = (
+    "import pip, platform; "
+    "print(*platform.python_version_tuple()[:2], platform.machine(), *platform.libc_ver())"
+)
+
+DOCKERFILE = """\
+ARG BASE
+FROM $BASE AS install
+USER root
+COPY pandas /wheels
+RUN python3 -m pip install --no-index --no-deps --root /staged /wheels/*.whl
+
+FROM $BASE
+USER root
+COPY --from=install /staged /
+COPY harness /opt/wheels
+RUN mkdir /opt/no-index
+ENV PIP_NO_INDEX=1 PIP_FIND_LINKS=/opt/wheels PIP_BREAK_SYSTEM_PACKAGES=1 \\
+    UV_FIND_LINKS=/opt/wheels UV_DEFAULT_INDEX=/opt/no-index UV_PYTHON_DOWNLOADS=never
+RUN python3 -c "import pandas"
+"""
+
+# uv keys a script's environment by the script's path, so this is the one that a rollout finds.
+WARM_UP = """\
+COPY harness.py {script}
+RUN pip install --user uv \\
+    && "$HOME/.local/bin/uv" sync --script {script} --no-config --compile-bytecode \\
+    && python3 -c "import compileall, sysconfig; \\
+compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2, workers=0)"
+"""
+
+
+def main(base: str, tag: str | None, warm: bool) -> None:
+    print(build(base, tag or default_tag(warm), warm))
+
+
+def default_tag(warm: bool = True) -> str:
+    name = f"envkit-pandas:verifiers-{version('verifiers').replace('+', '-')}"
+    return name if warm else f"{name}-unwarmed"
+
+
+def build(base: str, tag: str, warm: bool) -> str:
+    docker("ps", doing="reach a Docker engine")
+    major, minor, machine, *libc = docker(
+        *("run", "--rm", "--network=none", "--entrypoint=python3", "--", base, "-c", DESCRIBE),
+        doing=f"run python3 with pip in {base}",
+    ).split()
+    if libc[:1] != ["glibc"] or (int(major), int(minor)) < (3, 11):
+        raise UserError(f"{base} needs glibc and Python 3.11 or later, as python:3.13-slim has")
+    target = f"{major}.{minor}", machine, int(libc[1].split(".")[1])
+
+    script = harness_script()
+    path = f"{vf.Runtime.scripts_dir}/{hashlib.sha256(script).hexdigest()}.py"
+    with TemporaryDirectory() as folder:
+        context = Path(folder)
+        (context / "harness.py").write_bytes(script)
+        (context / "uv.in").write_text("uv")
+        (context / "pandas.in").write_text(PANDAS)
+        status(f"Fetching wheels for Python {major}.{minor} on {machine}")
+        _download([context / "pandas.in"], context / "pandas", *target)
+        _download([context / "harness.py", context / "uv.in"], context / "harness", *target)
+        steps = DOCKERFILE + (WARM_UP.format(script=path) if warm else "")
+        (context / "Dockerfile").write_text(steps)
+        status(f"Building {tag}")
+        docker(
+            *("build", "--network=none", "--force-rm", f"--build-arg=BASE={base}", f"--tag={tag}"),
+            folder,
+            doing="build the image",
+        )
+    return tag
+
+
+def harness_script() -> bytes:
+    """The program that the installed `bash` harness prepares in every container."""
+    scripts = []
+
+    class Recorder:
+        async def prepare_uv_script(self, script: str, env: object = None) -> None:
+            scripts.append(script.encode())
+
+    asyncio.run(BashHarness(BashHarnessConfig()).setup(cast(vf.Runtime, Recorder())))
+    return scripts[0]
+
+
+def _download(sources: list[Path], folder: Path, python: str, machine: str, glibc: int) -> None:
+    """uv resolves, because pip would judge markers by this machine and not by the image."""
+    pins = folder.with_suffix(".txt")
+    _run(
+        *(
+            sys.executable,
+            "-m",
+            "uv",
+            "pip",
+            "compile",
+            *map(str, sources),
+            f"--output-file={pins}",
+        ),
+        *(f"--python-version={python}", f"--python-platform={machine}-unknown-linux-gnu"),
+        "--only-binary=:all:",
+        doing="resolve the wheels",
+    )
+    platforms = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, glibc + 1))]
+    _run(
+        *(sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"),
+        *(f"--requirement={pins}", f"--dest={folder}", f"--python-version={python}"),
+        *(f"--platform={platform}_{machine}" for platform in platforms),
+        doing="download the wheels",
+    )
+
+
+def docker(*arguments: str, doing: str) -> str:
+    return _run("docker", *arguments, doing=doing)
+
+
+def _run(*command: str, doing: str) -> str:
+    try:
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    except FileNotFoundError:
+        raise UserError(f"could not {doing}: {command[0]} is not installed") from None
+    if result.returncode:
+        raise UserError(f"could not {doing}:\n{(result.stdout + result.stderr).strip()[-1500:]}")
+    return result.stdout

@@ -1,0 +1,79 @@
+"""Careless pandas: each family's solution, with one bad habit edited in."""
+
+from pandas_agentic_v1 import PandasAgenticData
+from pandas_agentic_v1.taskset import solution
+
+Edits = dict[str, str]
+
+ORDERS_ONCE = "orders = orders.drop_duplicates()"
+SHIPMENTS_ONCE = "shipments = shipments.drop_duplicates()"
+REPAIR_CENTS = 'prices.map(cents, na_action="ignore")'
+RECONCILE_CENTS = 'Decimal(amount).quantize(Decimal("0.01"), ROUND_HALF_UP)'
+FLOAT_PRICES = {'text.map(Decimal, na_action="ignore")': "pd.to_numeric(text)"}
+
+CLEANING: dict[str, Edits] = {
+    "duplicates kept": {ORDERS_ONCE: ""},
+    "$ coerced to missing": {'.str.replace("$", "")': ""},
+    "separators coerced to missing": {'.str.replace(",", "")': ""},
+    "half-to-even by Decimal": {"ROUND_HALF_UP": "ROUND_HALF_EVEN"},
+}
+
+# In a hard family, each slip has the name of the trap that it falls into.
+SLIPS: dict[str, dict[str, Edits]] = {
+    "repair": {
+        **CLEANING,
+        "last duplicate kept": {"drop_duplicates()": 'drop_duplicates(keep="last")'},
+        "only default missing markers": {", keep_default_na=False, na_values=MARKERS": ""},
+        "separators in units coerced": {'["units"].str.replace(",", "")': '["units"]'},
+        "half-to-even by round()": {REPAIR_CENTS: "prices.map(lambda p: round(float(p), 2))"},
+        "half-to-even by pandas": {REPAIR_CENTS: "pd.to_numeric(prices).round(2)"},
+        "no rounding": {REPAIR_CENTS: "pd.to_numeric(prices)"},
+        "units as 3.0": {'.astype("Int64")': ""},
+        "rows with gaps dropped": {"orders.to_csv": "orders.dropna().to_csv"},
+        "rows sorted": {"orders.to_csv": 'orders.sort_values("order_id").to_csv'},
+    },
+    "reconcile": {
+        **CLEANING,
+        "missing counted as 0": {"prices.dropna()": "prices.fillna(Decimal(0))"},
+        "half-to-even by round()": {**FLOAT_PRICES, RECONCILE_CENTS: "round(float(amount), 2)"},
+        "half-to-even by pandas": {
+            **FLOAT_PRICES,
+            RECONCILE_CENTS: "pd.Series([amount]).round(2).item()",
+        },
+        "no rounding": {RECONCILE_CENTS: "amount"},
+        "prices rounded before summing": {"text.map(Decimal,": "text.map(cents,"},
+        "mean of the rounded sum": {"present.sum() /": "cents(present.sum()) /"},
+        "all-missing category dropped": {
+            "result[category] = {": "if present.empty:\n        continue\n    result[category] = {"
+        },
+    },
+    "merge": {
+        "duplicates kept": {ORDERS_ONCE: "", SHIPMENTS_ONCE: ""},
+        "duplicate orders kept": {ORDERS_ONCE: ""},
+        "duplicate shipments kept": {SHIPMENTS_ONCE: ""},
+        "inner join": {'how="left"': 'how="inner"'},
+        "outer join": {'how="left"': 'how="outer"'},
+        "one shipment per order": {
+            SHIPMENTS_ONCE: 'shipments = shipments.drop_duplicates("order_id")'
+        },
+        "key lists swapped": {
+            '"left_only": unshipped': '"right_only": unshipped',
+            '"right_only": orphans': '"left_only": orphans',
+        },
+    },
+}
+
+
+def careless(family: str, slip: str) -> str:
+    """The source of the solution with this slip in it."""
+    source = solution(family)
+    for old, new in SLIPS[family][slip].items():
+        if old not in source:
+            raise LookupError(f"the {family} solution has no {old!r} for the slip {slip!r} to edit")
+        source = source.replace(old, new)
+    return source
+
+
+def slips_caught_by(task: PandasAgenticData) -> list[str]:
+    """An easy task catches all its family's slips, and a hard one those it has traps for."""
+    return list(task.traps or SLIPS[task.family])

@@ -1,0 +1,108 @@
+"""Sums up rollouts, keeping a few numbers for each task and nothing for each rollout."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from envkit.intervals import clustered_mean, mean_difference
+from envkit.runs import Rollout
+
+ALL = "all"
+MAX_POINTS = 2000
+
+
+@dataclass(slots=True)
+class Group:
+    """The scored rollouts of one task."""
+
+    size: int = 0
+    reward: float = 0.0
+    solved: int = 0
+    lowest: float = 1.0
+    highest: float = 0.0
+
+
+@dataclass
+class Tally:
+    """The rollouts of one tier or family, or of a whole environment."""
+
+    groups: dict[bytes, Group] = field(default_factory=lambda: defaultdict(Group))
+    errored: int = 0
+    failures: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, Rollout] = field(default_factory=dict)
+    points: list[tuple[float, float]] = field(default_factory=list)
+    """The first `MAX_POINTS` pairs of a true distance and a guess."""
+    first_idx: float = float("inf")
+
+    def add(self, rollout: Rollout) -> None:
+        self.first_idx = min(self.first_idx, rollout.idx)
+        if rollout.failure:
+            self.failures[rollout.failure] += 1
+            self.examples.setdefault(rollout.failure, rollout)
+        if rollout.reward is None:
+            self.errored += 1
+            return
+        group = self.groups[rollout.task]
+        group.size += 1
+        group.reward += rollout.reward
+        group.solved += rollout.reward == 1
+        group.lowest = min(group.lowest, rollout.reward)
+        group.highest = max(group.highest, rollout.reward)
+        if rollout.truth_km and rollout.guess_km is not None and len(self.points) < MAX_POINTS:
+            self.points.append((rollout.truth_km, rollout.guess_km))
+
+    @property
+    def scored(self) -> int:
+        return sum(group.size for group in self.groups.values())
+
+    def summary(self) -> dict[str, Any]:
+        groups = self.groups.values()
+        sizes = [group.size for group in groups]
+        mixed = [group.lowest < group.highest for group in groups if group.size > 1]
+        return {
+            "tasks": len(groups),
+            "scored": self.scored,
+            "errored": self.errored,
+            "reward": clustered_mean([group.reward for group in groups], sizes),
+            "solved": clustered_mean([group.solved for group in groups], sizes),
+            "mixed_groups": sum(mixed) / len(mixed) if mixed else None,
+            "failures": [
+                {
+                    "failure": failure,
+                    "count": count,
+                    "task": self.examples[failure].idx,
+                    "reason": self.examples[failure].reason,
+                }
+                for failure, count in self.failures.most_common()
+            ],
+        }
+
+
+Tallies = dict[str, dict[str, Tally]]
+"""By environment, then by tier or family in the taskset's order, with `ALL` last."""
+
+
+def tally(rollouts: Iterable[Rollout]) -> Tallies:
+    tallies: Tallies = defaultdict(lambda: defaultdict(Tally))
+    for rollout in rollouts:
+        for kind in (rollout.kind, ALL):
+            tallies[rollout.env][kind].add(rollout)
+    return {
+        env: dict(sorted(kinds.items(), key=lambda item: (item[0] == ALL, item[1].first_idx)))
+        for env, kinds in tallies.items()
+    }
+
+
+def compare(first: Tally, second: Tally) -> dict[str, Any] | None:
+    """`second` less `first`, on the tasks that both scored. Each task counts once."""
+    pairs = [(a, second.groups[task]) for task, a in first.groups.items() if task in second.groups]
+    if not pairs:
+        return None
+    return {
+        "shared_tasks": len(pairs),
+        "first_reward": sum(a.reward / a.size for a, _ in pairs) / len(pairs),
+        "second_reward": sum(b.reward / b.size for _, b in pairs) / len(pairs),
+        "reward": mean_difference([b.reward / b.size - a.reward / a.size for a, b in pairs]),
+        "solved": mean_difference([b.solved / b.size - a.solved / a.size for a, b in pairs]),
+    }
