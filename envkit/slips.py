@@ -18,6 +18,21 @@ CLEANING: dict[str, Edits] = {
     "half-to-even by Decimal": {"ROUND_HALF_UP": "ROUND_HALF_EVEN"},
 }
 
+# For each fault of `restate`, the test that a line passes if it looks as though it has it.
+LOOKS = {
+    "cents": "(lines[MONEY] % 100 == 0).all(axis=1)",
+    "dates": 'lines["date"].str[-2:] <= "12"',
+    "sign": 'lines["amount"] > 0',
+    "columns": 'lines["discount"] > lines["shipping"]',
+}
+
+
+def _deciding(fault: str, test: str) -> Edits:
+    """Repair `fault` in just the batches whose lines all pass `test`, whatever the controls say."""
+    verdict = f'lines.assign(seen={test}).groupby("batch")["seen"].transform("all")'
+    return {"result = repaired": f"lines[{fault!r}] = {verdict}\nresult = repaired"}
+
+
 # In a hard family, each slip has the name of the trap that it falls into.
 SLIPS: dict[str, dict[str, Edits]] = {
     "repair": {
@@ -60,6 +75,52 @@ SLIPS: dict[str, dict[str, Edits]] = {
             '"left_only": unshipped': '"right_only": unshipped',
             '"right_only": orphans': '"left_only": orphans',
         },
+    },
+    "restate": {
+        **{f"{fault} fault missed": _deciding(fault, "False") for fault in LOOKS},
+        **{f"{fault} judged by looks": _deciding(fault, looks) for fault, looks in LOOKS.items()},
+        "replay kept": {
+            'chosen[["batch", "repair"]]': 'chosen[["batch", "repair"]].replace(-1, 0)'
+        },
+        "real twin dropped": {"repaired(lines).": 'repaired(lines[~lines["batch"].isin(twins)]).'},
+    },
+    "settle": {
+        "leading zeros dropped": {r"[ #-]*(\d+)": r"[ #-]*0*(\d+)"},
+        "any digits taken for an order": {r"(?i)\bord(?:er)?[ #-]*(\d+)": r"\d+"},
+        "ids read as floats": {"dtype=str, header=0": 'dtype={"id": str, "amount": str}, header=0'},
+        "missing references matched": {'orders.dropna(subset="checkout")': "orders"},
+        "identical payments merged": {
+            '"bank.csv", "memo")': '"bank.csv", "memo").drop_duplicates(["time", "amount", "memo"])'
+        },
+        "refunds ignored": {"[bank, card, refunds]": "[bank, card, refunds[:0]]"},
+        "repeated card rows kept": {'.drop_duplicates("id")': ""},
+        "one renumbering followed": {
+            '(orders["number"] == new)': '(orders["number"] == new) & (orders["id"] == new)'
+        },
+        "first quoted order only": {
+            '.explode("number")': '.explode("number").drop_duplicates("id")'
+        },
+        "transfers credited before cards": {'refunds]).sort_values("time")': "refunds])"},
+        "refunds taken off at the end": {"card, refunds]": 'card, refunds.assign(time="9")]'},
+    },
+    "fees": {
+        "NA read as missing": {'= load("merchants.csv")': '= pd.read_csv("merchants.csv")'},
+        "two decimals assumed": {"10 ** int(places)": "100"},
+        "wrong precedence": {
+            "    wild = ": '    return rules[::-1] if "sale, the one listed first" in book else rules\n    wild = '
+        },
+        "wrong day's rate": {
+            '"earliest rate" in book, "strictly before" in book': 'False, "on or before" in book'
+        },
+        "rounded at the wrong step": {'each credit" in book': 'each credit" not in book'},
+        "UTC used for local time": {'tx["minutes"].astype(int)': "0"},
+        "effective dates ignored": {'if "until" in pairs': "if False"},
+        "last day misjudged": {'"through its" in book': '"through its" not in book'},
+        "tiers ignored": {"in tables[1].itertuples": "in tables[1][:1].itertuples"},
+        "amendments ignored": {"\ntables = []": "\namendments = []\ntables = []"},
+        "group volume ignored": {'"group" if "whole group" in book else "merchant"': '"merchant"'},
+        "refunds ignored": {"pd.concat([sales, refunds])": "sales"},
+        "allowance ignored": {".mask(nth < free, 0)": ""},
     },
 }
 

@@ -1,5 +1,6 @@
 """What a task family is. Each module under `families/` is one."""
 
+from collections.abc import Callable
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -31,3 +32,11 @@ class Family(Protocol):
 
     def check(self, text: str, key: str, tolerance: float) -> None:
         """Raise `Wrong` at the first way in which `text` differs from the key."""
+
+
+def first_fair(draw: Callable[[], Problem | None]) -> Problem:
+    """The first draw that isn't rejected for being ambiguous or for having an idle trap."""
+    for _ in range(200):
+        if problem := draw():
+            return problem
+    raise RuntimeError("200 draws in a row were rejected")

@@ -26,3 +26,7 @@ def to_cent(amount: Decimal) -> Decimal:
 
 def from_cents(cents: int) -> Decimal:
     return cents * CENT
+
+
+def in_cents(amount: str) -> int:
+    return int(Decimal(amount) * 100)

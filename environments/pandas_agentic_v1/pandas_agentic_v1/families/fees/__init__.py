@@ -1,0 +1,57 @@
+"""Bill merchants by a generated rulebook, whose structure differs from task to task."""
+
+import json
+from decimal import Decimal
+from random import Random
+
+from pandas_agentic_v1.compare import compare_json
+from pandas_agentic_v1.families.fees.billing import Bills, bill
+from pandas_agentic_v1.families.fees.records import read_records, write_records
+from pandas_agentic_v1.families.fees.rulebook import read_rulebook, write_rulebook
+from pandas_agentic_v1.families.fees.traps import live_amendments, misreadings
+from pandas_agentic_v1.families.fees.world import draw_records, draw_rulebook
+from pandas_agentic_v1.family import Knobs, Problem, first_fair
+
+OUTPUT = "fees.json"
+
+PROMPT = f"""\
+The working directory holds a payment processor's records, and `RULEBOOK.md`, which explains them \
+and sets the fees that merchants pay.
+
+Work out each merchant's bill for each month that the rulebook says to bill. Write `{OUTPUT}` in \
+the same directory, as one JSON object with every merchant in merchants.csv, every billed month, \
+and nothing else. Bills are in US dollars:
+
+{{"<merchant>": {{"<YYYY-MM>": <number>, ...}}, ...}}
+
+Money is exact decimal arithmetic, not binary floating point, and is rounded only where the \
+rulebook says so.
+Only the file is graded. Python and pandas are installed."""
+
+
+def generate(rng: Random, knobs: Knobs) -> Problem:
+    def draw() -> Problem | None:
+        records = draw_records(rng, knobs.difficulty)
+        book = live_amendments(draw_rulebook(rng, records, knobs.difficulty), records)
+        if len(book.amendments) < 2 * (knobs.difficulty - 1):
+            return None
+        bills, traps = bill(book, records), misreadings(book, records)
+        if any(bill(*misread) == bills for misread in traps.values()):
+            return None
+        files = {"RULEBOOK.md": write_rulebook(book), **write_records(records)}
+        return Problem(PROMPT, files, _key(bills), tuple(traps))
+
+    return first_fair(draw)
+
+
+def reference(files: dict[str, str]) -> str:
+    return _key(bill(read_rulebook(files["RULEBOOK.md"]), read_records(files)))
+
+
+def check(text: str, key: str, tolerance: float) -> None:
+    months = {month for bills in json.loads(key).values() for month in bills}
+    compare_json(text, key, months, tolerance)
+
+
+def _key(bills: Bills) -> str:
+    return json.dumps(bills, sort_keys=True, default=Decimal.__float__)

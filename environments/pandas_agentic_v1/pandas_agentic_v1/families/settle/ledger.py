@@ -1,0 +1,61 @@
+"""Credits money to orders, once every reference has been resolved. Money is in cents."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Payment(NamedTuple):
+    time: str
+    id: str
+    cents: int
+    orders: tuple[str, ...]
+
+
+class Refund(NamedTuple):
+    time: str
+    id: str
+    cents: int
+    payment: str
+
+
+class Settlement(NamedTuple):
+    orders: dict[str, tuple[int, int]]
+    """Each order's total, and the money that it holds."""
+    unmatched: list[str]
+
+
+class Ledger:
+    def __init__(self, totals: dict[str, int]) -> None:
+        self.totals = totals
+        self.held = dict.fromkeys(totals, 0)
+        self.shares: dict[str, dict[str, int]] = {}
+        """What each payment still has with each of its orders, in the order named."""
+
+    def owed(self, order: str) -> int:
+        return max(self.totals[order] - self.held[order], 0)
+
+    def post(self, event: Payment | Refund) -> None:
+        left = event.cents
+        if isinstance(event, Payment):
+            shares = self.shares[event.id] = {}
+            for order in event.orders:
+                shares[order] = left if order == event.orders[-1] else min(left, self.owed(order))
+                self.held[order] += shares[order]
+                left -= shares[order]
+            return
+        shares = self.shares.get(event.payment, {})
+        for order in reversed(shares):
+            taken = min(left, shares[order])
+            shares[order] -= taken
+            self.held[order] -= taken
+            left -= taken
+
+
+def settle(totals: dict[str, int], events: Iterable[Payment | Refund]) -> Settlement:
+    ledger = Ledger(totals)
+    for event in sorted(events, key=lambda event: event.time):
+        ledger.post(event)
+    return Settlement(
+        orders={order: (total, ledger.held[order]) for order, total in totals.items()},
+        unmatched=sorted(payment for payment, shares in ledger.shares.items() if not shares),
+    )
