@@ -107,7 +107,8 @@ SLIPS: dict[str, dict[str, Edits]] = {
         "NA read as missing": {'= load("merchants.csv")': '= pd.read_csv("merchants.csv")'},
         "two decimals assumed": {"10 ** int(places)": "100"},
         "wrong precedence": {
-            "    wild = ": '    return rules[::-1] if "sale, the one listed first" in book else rules\n    wild = '
+            "    wild = ": '    first = "sale, the one listed first" in book\n'
+            "    return rules[::-1] if first else rules\n    wild = "
         },
         "wrong day's rate": {
             '"earliest rate" in book, "strictly before" in book': 'False, "on or before" in book'
