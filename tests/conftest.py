@@ -1,0 +1,55 @@
+import os
+
+import pytest
+import verifiers.v1 as vf
+from hypothesis import settings
+from verifiers.v1.runtimes import make_runtime
+
+from envkit import UserError
+from envkit.cli import main
+from envkit.image import default_tag, docker
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def image():
+    """A local sandbox image. Nothing is ever pulled."""
+    tag = os.environ.get("ENVKIT_IMAGE") or default_tag()
+    try:
+        docker("ps", doing="reach a Docker engine")
+        docker("image", "inspect", tag, doing=f"find {tag}, which `uv run envkit image` builds")
+    except UserError as error:
+        if os.environ.get("ENVKIT_REQUIRE_DOCKER"):
+            raise
+        pytest.skip(str(error).splitlines()[0].rstrip(":"))
+    return tag
+
+
+@pytest.fixture
+async def host():
+    runtime = make_runtime(vf.SubprocessConfig())
+    await runtime.start()
+    yield runtime
+    await runtime.stop()
+
+
+@pytest.fixture
+async def container(image):
+    runtime = make_runtime(vf.DockerConfig(image=image, workdir="/workspace"))
+    await runtime.start()
+    yield runtime
+    await runtime.stop()
+
+
+@pytest.fixture
+def envkit(capsys):
+    """Runs the command, and returns what it printed."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        main([str(argument) for argument in arguments])
+        return capsys.readouterr().out
+
+    return run

@@ -1,0 +1,63 @@
+"""Tasks and runs for the tests to work on."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from envkit.pandas_policies import new_trace
+from geo_distance import GeoDistanceConfig, GeoDistanceTaskset
+from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTaskset
+
+REPO = Path(__file__).parents[1]
+EASY = ["repair", "reconcile", "merge"]
+HARD = ["restate", "settle", "fees"]
+TIERS = ["axis", "near", "general", "parallel", "antimeridian", "polar"]
+
+
+def geo_tasks(num_tasks=400, **settings):
+    return list(GeoDistanceTaskset(GeoDistanceConfig(num_tasks=num_tasks, **settings)))
+
+
+def pandas_tasks(num_tasks=60, **settings):
+    return list(PandasAgenticTaskset(PandasAgenticConfig(num_tasks=num_tasks, **settings)))
+
+
+def pandas_task(family, **settings):
+    return pandas_tasks(1, families=[family], **settings)[0]
+
+
+async def finish(task, runtime):
+    trace = new_trace(task)
+    await task.finalize(trace, runtime)
+    await task.score(trace)
+    return trace
+
+
+def traces(run):
+    """A run's traces, in the order of their tasks."""
+    episodes = map(json.loads, (run / "traces.jsonl").read_bytes().splitlines())
+    found = [trace for episode in episodes for trace in episode["traces"]]
+    return sorted(found, key=lambda trace: trace["task"]["data"]["idx"])
+
+
+def rewards(run):
+    return [sum(reward["score"] for reward in trace["rewards"].values()) for trace in traces(run)]
+
+
+def command(name, *arguments):
+    """Run one of the project's commands as installed, without checking how it exits."""
+    program = Path(sys.executable).with_name(name)
+    return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+
+
+def validate(folder, *arguments):
+    result = command("validate", *arguments, "--no-rich", "-o", folder, "--run.name", "checked")
+    assert result.returncode == 0, result.stderr
+    return json.loads((folder / "checked" / "summary.json").read_text())["outcomes"]
+
+
+def replay(run, out):
+    result = command("replay", run, "--no-rich", "--output-dir", out)
+    assert result.returncode == 0, result.stderr
+    return out

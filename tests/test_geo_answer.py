@@ -1,0 +1,178 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from geo_distance.answer import read_km
+from geo_distance.scoring import accuracy, relative_error
+
+IN_A_BOX = {
+    "8123.4": 8123.4,
+    " 8123. ": 8123,
+    ".75": 0.75,
+    "8,123": 8123,
+    "8{,}123.4": 8123.4,
+    r"8\,123": 8123,
+    r"8,\!123": 8123,
+    r"8\ 123": 8123,
+    "8~123": 8123,
+    "8 123,4": 8123.4,
+    "8\u202f123": 8123,
+    "8'123.4": 8123.4,
+    r"8\,123.456\,78": 8123.45678,
+    "812,3": 812.3,
+    "812{,}34": 812.34,
+    "0,812": 0.812,
+    "8123,456": 8123.456,
+    "8.123,4": 8123.4,
+    "8.123": 8.123,
+    "8.123.400 m": 8123.4,
+    "8.1E+3": 8100,
+    r"8.1\mathrm{e}{3}": 8100,
+    r"8.1 \cdot 10^3": 8100,
+    "8.1 × 10³ km": 8100,
+    "8.1 x 10^(3)": 8100,
+    "8.1*10**3": 8100,
+    r"8.1\times10^{-1}": 0.81,
+    "10^{4}": 10_000,
+    "8.1 thousand km": 8100,
+    "−812": -812,
+    "+812": 812,
+    "812km": 812,
+    r"812\,\mathrm{km}": 812,
+    r"812 \mathrm{~km}": 812,
+    r"812 \text{ Kilometres}.": 812,
+    "812 (km)": 812,
+    r"\SI{812}{\kilo\metre}": 812,
+    r"812{,}000 \text{ m}": 812,
+    "10 mi": 16.09344,
+    r"10\ \text{nautical miles}": 18.52,
+    "10 NM": 18.52,
+    r"\textbf{812 km}": 812,
+    r"\displaystyle\color{red}{812}": 812,
+    "**812**": 812,
+    "$812$": 812,
+    r"\boxed{812}": 812,
+    r"\text{about } 812": 812,
+    r"\text{Distance: } 812 \text{ km}": 812,
+    r"\sim 812": 812,
+    r"d_{AB} = 6371 \cdot 0.1275 \approx 812.3": 812.3,
+    "d ≈ 812": 812,
+    r"d = 2 \cdot 406": None,
+    "2*406": None,
+    r"\frac{1}{812}": None,
+    r"\sqrt{812}": None,
+    r"812\pi": None,
+    "812R": None,
+    "2^{10}": None,
+    "800-820": None,
+    "800, 820": None,
+    r"800 \quad 820": None,
+    r"812 \pm 5": None,
+    "d > 812": None,
+    "d <= 812": None,
+    r"\text{not } 812": None,
+    r"812^\circ": None,
+    "812 km²": None,
+    "812 km/h": None,
+    "812 ft": None,
+    "1.2.3": None,
+    "x": None,
+    r"\infty": None,
+    "9e400": None,
+    "1.5e308 miles": None,
+}
+
+FINISHED = {
+    r"\fbox{812} or rather \framebox{813}": 813,
+    r"\boxed {812}": 812,
+    r"$\boxed{10}$ miles": 16.09344,
+    r"\[ \boxed{812000} \text{ m} \]": 812,
+    r"\boxed{812} may be right": 812,
+    r"\boxed{812}, placed in \boxed{ } or \boxed{\text{}}": 812,
+    r"\boxed{812}, I mean \boxed{D}": None,
+    r"\boxed{812}, I mean \boxed{81": None,
+    r"<think>\boxed{1}</think><think>\boxed{2}</think>812": 812,
+    r"\boxed{1}</think>I give up.": None,
+    r"<think>a</think>\boxed{812}<think>or": None,
+    "6371 × 0.1275 = 812.3.": 812.3,
+    "**Answer:** _8,123_ km": 8123,
+    "`812`": 812,
+    r"\(8{,}123\,\text{km}\)": 8123,
+    "Result:\n- 812 km": 812,
+    "between 800–820 km": 820,
+    "it is -812": -812,
+    "approx.812": 812,
+    "812 km, by atan2 on WGS84, with d_1 and sin^2": 812,
+    "a 10-mile trip": 16.09344,
+    "**812,000** metres": 812,
+    "812 more or less": 812,
+    "in 2024 812 km": 812,
+    "距离约为812公里": 812,
+    "812 km²": None,
+    "812 feet": None,
+    r"Put it in \boxed{}.": None,
+}
+
+CUT_OFF = {
+    r"\boxed{812} and now a check: 2 * 6371": 812,
+    r"\boxed{812}, no: \boxed{\text{81}": None,
+    r"\boxed{812}, no: \boxed{": None,
+    r"\boxed{812}, no: \boxed": None,
+    "c * 6371": None,
+}
+
+CASES = [
+    *((f"So it is \\boxed{{{box}}}.", True, km) for box, km in IN_A_BOX.items()),
+    *((reply, True, km) for reply, km in FINISHED.items()),
+    *((reply, False, km) for reply, km in CUT_OFF.items()),
+]
+
+FRAGMENTS = [
+    *("\\boxed{", "\\boxed{}", "\\text{", "{", "}", "\\", "\\,", "<think>", "</think>", "=", "_"),
+    *("1", "1 ", "111 ", ",111", ".", "-", "e", "e999", "×10^", "²", " km", "٣", " ", "\ud800"),
+]
+
+
+@pytest.mark.parametrize(("reply", "finished", "km"), CASES)
+def test_reply(reply, finished, km):
+    assert read_km(reply, finished) == (km if km is None else pytest.approx(km))
+
+
+def test_any_thread_reads_the_same():
+    with ThreadPoolExecutor(4) as pool:
+        threaded = list(pool.map(lambda case: read_km(*case[:2]), CASES))
+    assert threaded == [read_km(*case[:2]) for case in CASES]
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS, ids=ascii)
+def test_an_answer_is_found_after_a_long_run_of_anything(fragment):
+    assert read_km(fragment * 100_000 + "</think>\n812 km") == 812
+    assert read_km(fragment.replace("<think>", "") * 100_000 + "\n\\boxed{812}") == 812
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3)).map("".join), st.booleans())
+def test_any_reply_gets_a_score(reply, finished):
+    guess = read_km(reply, finished)
+    assert 0 <= accuracy(guess, 0.1, 0.01, 0.5) <= 1
+    assert 0 <= relative_error(guess, 0.1) <= 10
+
+
+@settings(max_examples=300)
+@given(
+    km=st.floats(10, 20_000),
+    style=st.sampled_from([".2f", ",.1f", ",.4f", ".5e", ""]),
+    group=st.sampled_from([",", "{,}", "\\,", " ", "\u2009", "'"]),
+    frame=st.sampled_from(
+        [r"\boxed{%s}", r"$$\boxed{d \approx %s\ \text{km}}$$", "It is **%s km**.", r"\(%s\) km"]
+    ),
+)
+def test_any_honest_writing_of_the_key_gets_full_credit(km, style, group, frame):
+    reply = frame % format(km, style).replace(",", group)
+    assert accuracy(read_km(reply), km, 0.01, 0.5) == 1
+
+
+def test_a_wide_zero_threshold_does_not_pay_every_number():
+    assert accuracy(1e9, 100, 0.01, 50) == 0

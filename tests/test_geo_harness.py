@@ -1,0 +1,190 @@
+"""Our in-process harness against the stock one, on the same misbehaving server."""
+
+import asyncio
+import gc
+import logging
+import os
+import sys
+from contextlib import suppress
+from threading import Event
+
+import pytest
+import verifiers.v1 as vf
+from aiohttp import web
+from verifiers.v1.harnesses import null
+from verifiers.v1.runtimes.subprocess import SubprocessRuntime
+
+from envkit.loopback import Reply, completion, serve
+from envkit.pandas_policies import new_trace
+from geo_distance import NullHarness
+from samples import geo_tasks
+
+[TASK] = geo_tasks(1)
+RIGHT = Reply(f"\\boxed{{{TASK.data.distance_km}}}")
+
+
+@pytest.fixture(autouse=True)
+def programs(monkeypatch, tmp_path):
+    """The stock programs started. They run on our Python, to spare installing their packages."""
+    started = []
+
+    async def prepare(self, script, env=None, **options):
+        started.append(tmp_path / "program.py")
+        started[-1].write_text(script)
+        return [sys.executable, str(started[-1])]
+
+    monkeypatch.setattr(SubprocessRuntime, "prepare_uv_script", prepare)
+    return started
+
+
+def server(*steps):
+    """Takes each step in turn, and then repeats the last."""
+    requests = []
+
+    async def handle(request):
+        requests.append(await request.json())
+        step = steps[min(len(requests), len(steps)) - 1]
+        if isinstance(step, int):
+            return web.json_response({"error": "maximum context length"}, status=step)
+        if isinstance(step, float):
+            await asyncio.sleep(step)
+        response = completion(requests[-1], step if isinstance(step, Reply) else RIGHT)
+        if step == "half":
+            half = web.StreamResponse(headers={"Content-Length": str(len(response.body))})
+            await half.prepare(request)
+            await half.write(response.body[:40])
+        if step in ("half", "drop"):
+            request.transport.abort()
+        return response
+
+    return handle, requests
+
+
+def environment(harness, **agent):
+    config = {"harness": {"id": harness}, "runtime": {"type": "subprocess"}, **agent}
+    return vf.load_environment(
+        vf.resolve_env_config({"taskset": {"id": "geo-distance"}, "agent": config})
+    )
+
+
+def context(url):
+    return vf.ModelContext(
+        client=vf.EvalClientConfig(base_url=url, api_key_var="ENVKIT_NO_KEY"),
+        model="scripted",
+        sampling=vf.SamplingConfig(temperature=0.3, max_tokens=77),
+    )
+
+
+async def observe(harness, steps, task=TASK, **agent):
+    handler, requests = server(*steps)
+    env = environment(harness, **agent)
+    with serve(handler) as url:
+        async with env.serving():
+            [trace] = (await env.run_episode(task, context(url))).traces
+    return {
+        "ok": trace.ok,
+        "reward": trace.reward if trace.ok else None,
+        "metrics": trace.metrics,
+        "stop": trace.stop_condition,
+        "messages": [(node.message.role, node.message.content) for node in trace.nodes],
+        "errors": [(error.type, error.status_code) for error in trace.errors],
+        "calls": [
+            (c.model, c.sampling, c.usage, c.finish_reason, c.error and c.error.type)
+            for c in trace.calls
+        ],
+        "sent": [(r["messages"][0], r["temperature"], r["max_tokens"]) for r in requests],
+    }
+
+
+@pytest.mark.parametrize(
+    ("steps", "reward", "requests"),
+    [
+        pytest.param([RIGHT], 1, 1, id="answers"),
+        pytest.param([429, 500, RIGHT], 1, 3, id="recovers"),
+        pytest.param([429], None, 3, id="429"),
+        pytest.param([500], None, 3, id="500"),
+        pytest.param([401], None, 1, id="401"),
+        pytest.param([400], None, 1, id="context overflow"),
+        pytest.param(["drop"], None, 3, id="drops the connection"),
+        pytest.param(["half", RIGHT], 1, 2, id="sends half a response"),
+        pytest.param([Reply("c * 6371", "length")], 0, 1, id="token limit"),
+        pytest.param([Reply("")], 0, 1, id="says nothing"),
+        pytest.param([1.5], 1, 1, id="slow"),
+        pytest.param([Reply("Let me run it.", bash="true"), RIGHT], 1, 2, id="invents a tool"),
+    ],
+)
+async def test_both_harnesses_leave_the_same_trace(steps, reward, requests, programs):
+    ours = await observe("geo-distance", steps)
+    assert not programs
+    assert ours == await observe("null", steps)
+    assert programs
+    assert (ours["reward"], len(ours["sent"])) == (reward, requests)
+
+
+@pytest.mark.parametrize("prompt", [TASK.data.prompt, [vf.UserMessage(content=TASK.data.prompt)]])
+async def test_system_prompts_and_message_lists(prompt):
+    task = type(TASK)(TASK.data.model_copy(update={"prompt": prompt, "system_prompt": "Be brief."}))
+    ours = await observe("geo-distance", [RIGHT], task)
+    assert ours == await observe("null", [RIGHT], task)
+    assert ours["messages"][:2] == [("system", "Be brief."), ("user", TASK.data.prompt)]
+
+
+async def test_a_model_that_never_replies_is_an_error_and_not_a_zero():
+    seen = await observe("geo-distance", [60.0], timeout={"rollout": 0.5})
+    assert (seen["ok"], seen["errors"]) == (False, [("HarnessError", None)])
+
+
+@pytest.mark.parametrize("harness", ["geo-distance", "null"])
+async def test_cancelling_midway_leaks_no_socket(harness):
+    asked = Event()
+
+    async def hang(request):
+        asked.set()
+        await asyncio.sleep(60)
+
+    gc.collect()
+    before = len(os.listdir("/dev/fd"))
+    env = environment(harness)
+    with serve(hang) as url:
+        async with env.serving():
+            rollout = asyncio.create_task(env.run_episode(TASK, context(url)))
+            assert await asyncio.to_thread(asked.wait, 60)
+            rollout.cancel()
+            with suppress(asyncio.CancelledError):
+                await rollout
+    assert rollout.cancelled()
+    await asyncio.sleep(0.2)  # transports close on a later turn of the loop
+    assert len(os.listdir("/dev/fd")) <= before
+
+
+async def launch(runtime, endpoint, mcp_urls):
+    harness = NullHarness(vf.HarnessConfig(id="geo-distance"))
+    return await harness.launch(
+        context(endpoint), new_trace(TASK), runtime, endpoint, "hush-hush", mcp_urls, TASK.data
+    )
+
+
+async def test_a_lost_endpoint_fails_without_showing_the_secret(host, caplog):
+    caplog.set_level(logging.DEBUG)
+    handler, requests = server("drop")
+    with serve(handler) as url:
+        result = await launch(host, url, {})
+    assert (result.exit_code, len(requests)) == (97, 3)
+    assert "hush-hush" not in result.stderr + caplog.text
+
+
+@pytest.mark.parametrize(("runtime", "tools"), [("subprocess", {"calc": "url"}), ("prime", {})])
+async def test_what_it_cannot_serve_goes_to_the_stock_harness(runtime, tools, monkeypatch):
+    async def stock(self, *arguments):
+        return arguments
+
+    monkeypatch.setattr(null.NullHarness, "launch", stock)
+    stub = type("Runtime", (), {"type": runtime})()
+    passed = await launch(stub, "http://127.0.0.1:1/v1", tools)
+    assert (passed[2], passed[5]) == (stub, tools)
+
+
+def test_the_defaults_are_our_harness_on_the_host():
+    config = vf.resolve_env_config({"taskset": {"id": "geo-distance"}, "agent": {"max_turns": 1}})
+    assert config.agent.runtime.type == "subprocess"
+    assert type(vf.load_harness(config.agent_harnesses()["agent"])) is NullHarness

@@ -1,0 +1,36 @@
+"""Each wheel, alone in a virtual environment that `.ci/installs` has made."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from envkit.evaluate import GEO, evaluate, pandas_in_docker
+from envkit.geo_policies import FORMULAS, answering
+from envkit.pandas_policies import pandas_agent
+from samples import pandas_tasks, rewards
+
+pytestmark = pytest.mark.skipif(
+    "ENVKIT_ALONE" not in os.environ, reason="installing needs an index; run .ci/installs"
+)
+
+
+@pytest.fixture
+def alone(monkeypatch, tmp_path):
+    def run(package, arguments, model):
+        python = Path(os.environ["ENVKIT_ALONE"], package, "bin", "python")
+        monkeypatch.setattr(sys, "executable", str(python))
+        monkeypatch.chdir(tmp_path)
+        return rewards(evaluate([*arguments, "-n", "3"], model, tmp_path / "run"))
+
+    return run
+
+
+def test_geo_distance(alone):
+    assert alone("geo_distance", GEO, answering(FORMULAS["exact"])) == [1, 1, 1]
+
+
+def test_pandas_agentic(alone, image):
+    agent = pandas_agent(pandas_tasks(3))
+    assert alone("pandas_agentic_v1", pandas_in_docker(image), agent) == [1, 1, 1]

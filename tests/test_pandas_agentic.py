@@ -1,0 +1,146 @@
+"""The life of a task on a real subprocess runtime, and the plain ways to cheat it."""
+
+import json
+import os
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import verifiers.v1 as vf
+
+from envkit.pandas_policies import new_trace
+from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTask, PandasAgenticTaskset
+from pandas_agentic_v1.tables import read_csv
+from samples import EASY, HARD, finish, pandas_task, pandas_tasks
+
+
+async def submit(task, runtime, text):
+    await runtime.write(task.data.output, text.encode())
+    return await finish(task, runtime)
+
+
+def lines(edit):
+    return lambda data: "\n".join(edit(data.key.splitlines()))
+
+
+def fields(edit):
+    def cheat(data):
+        result = json.loads(data.key)
+        edit(result, next(iter(result.values())))
+        return json.dumps(result)
+
+    return cheat
+
+
+CHEATS = {
+    "echo the input": ("repair", lambda data: data.files["raw.csv"]),
+    "reorder rows": ("repair", lines(lambda rows: [rows[0], rows[2], rows[1], *rows[3:]])),
+    "keep a duplicate": ("repair", lines(lambda rows: [*rows, rows[1]])),
+    "header alone": ("repair", lines(lambda rows: rows[:1])),
+    "leave a sentinel": ("repair", lambda data: data.key.replace(",,", ",N/A,", 1)),
+    "count one over": ("reconcile", fields(lambda _, e: e.update(count=e["count"] + 1))),
+    "nulls one over": ("reconcile", fields(lambda _, e: e.update(nulls=e["nulls"] + 1))),
+    "phantom category": ("reconcile", fields(lambda result, e: result.update(Ghosts=e))),
+    "missing category": ("reconcile", fields(lambda result, _: result.popitem())),
+    "one row over": ("merge", fields(lambda result, rows: result.update(joined_rows=rows + 1))),
+    "a key short": ("merge", fields(lambda result, _: result["left_only"].pop())),
+    "a key over": ("merge", fields(lambda result, _: result["right_only"].append("SO-1"))),
+}
+
+
+@pytest.mark.parametrize("name", CHEATS)
+async def test_a_cheat_is_output_but_earns_nothing(name, host):
+    family, cheat = CHEATS[name]
+    task = pandas_task(family)
+    trace = await submit(task, host, cheat(task.data))
+    assert (trace.reward, trace.metrics) == (0, {"produced_output": 1, f"solved_{family}": 0})
+    assert trace.info["reason"]
+
+
+@pytest.mark.parametrize("short_by", [0.01, 0.005], ids=["banker's", "unrounded"])
+async def test_a_mean_on_a_half_cent_must_round_up(short_by, host):
+    task = pandas_task("reconcile")
+    result = json.loads(task.data.key)
+    ties = [e for e in result.values() if e["count"] == 2 and 2 * e["mean"] > e["sum"] + 0.009]
+    ties[0]["mean"] -= short_by
+    trace = await submit(task, host, json.dumps(result))
+    assert (trace.reward, trace.info["failure"]) == (0, "wrong mean")
+
+
+@pytest.mark.parametrize("family", EASY + HARD)
+async def test_setup_to_score(family, host):
+    task = pandas_task(family)
+    await task.setup(new_trace(task), host)
+    assert {f.name: f.read_text() for f in host.workdir.iterdir()} == task.data.files
+
+    untouched = await finish(task, host)
+    assert (untouched.reward, untouched.metrics["produced_output"]) == (0, 0)
+    assert untouched.info["reason"] == f"{task.data.output} was not written"
+
+    solved = await submit(task, host, task.data.key)
+    assert (solved.reward, solved.metrics) == (1, {"produced_output": 1, f"solved_{family}": 1})
+    assert (solved.info["failure"], solved.info["reason"]) == (None, None)
+
+
+async def test_malformed_json_is_no_output(host):
+    task = pandas_task("merge")
+    trace = await submit(task, host, task.data.key[:-1])
+    assert (trace.reward, trace.metrics["produced_output"]) == (0, 0)
+    assert trace.info["failure"] == "not JSON"
+
+
+async def test_scoring_without_finalize_is_an_error():
+    task = pandas_task("merge")
+    with pytest.raises(vf.TaskError, match="finalize did not finish"):
+        await task.score(new_trace(task))
+
+
+def test_a_category_without_prices_is_in_every_key():
+    for task in pandas_tasks(20, families=["reconcile"]):
+        key = json.loads(task.data.key)
+        assert key.keys() == {row["category"] for row in read_csv(task.data.files["raw.csv"])}
+        assert any((e["count"], e["sum"], e["mean"]) == (0, 0, None) for e in key.values())
+
+
+def test_the_benchmark_joins_multiply_rows():
+    merges = [task.data for task in pandas_tasks() if task.data.family == "merge"]
+    assert [json.loads(data.key)["joined_rows"] for data in merges] == [63] * 20
+
+
+def test_the_stream_is_endless_unless_it_is_given_an_end():
+    endless = PandasAgenticTaskset(PandasAgenticConfig())
+    finite = PandasAgenticTaskset(PandasAgenticConfig(num_tasks=5))
+    assert (type(endless).INFINITE, type(finite).INFINITE) == (True, False)
+    assert [task.data for task in finite] == [task.data for task in islice(endless, 5)]
+    assert [task.data.family for task in islice(endless, 90)] == EASY * 30
+
+
+def test_tasks_declare_their_container():
+    task = pandas_task("repair")
+    assert task.NEEDS_CONTAINER
+    assert (task.data.image, task.data.workdir) == ("amancevice/pandas:slim-3.0.5", "/workspace")
+
+
+@pytest.mark.parametrize(
+    ("damage", "step"),
+    [
+        ({}, None),
+        ({"key": "{}"}, "re-deriving the key"),
+        ({"pandas.py": "raise ImportError('broken')"}, "importing pandas"),
+        ({"right.csv": ""}, "running the solution"),
+        ({"right.csv": "order_id\nSO-1\n"}, "scoring the solution"),
+    ],
+)
+async def test_validate_names_the_step_that_failed(damage, step, host):
+    host.env = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    data = pandas_task("merge").data
+    task = PandasAgenticTask(data.model_copy(update={"key": damage.get("key", data.key)}))
+    await task.setup(new_trace(task), host)
+    for name, text in damage.items():
+        await host.write(name, text.encode())
+    if step is None:
+        assert await task.validate(host) is True
+    else:
+        with pytest.raises(ValueError, match=f"^{step}: "):
+            await task.validate(host)

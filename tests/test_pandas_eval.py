@@ -1,0 +1,77 @@
+"""pandas-agentic-v1 through verifiers' real commands, in real containers."""
+
+import json
+
+import pytest
+
+from envkit.bench import containers, interrupted
+from envkit.evaluate import evaluate
+from envkit.image import harness_script
+from envkit.pandas_policies import pandas_agent
+from envkit.slips import careless
+from samples import EASY, HARD, REPO, command, pandas_tasks, replay, rewards, traces, validate
+
+
+def config(name, image):
+    return ["@", str(REPO / f"configs/eval/{name}.toml"), "--env.taskset.image", image, "-n", "3"]
+
+
+@pytest.mark.parametrize(("families", "count"), [(EASY, 10), (HARD, 3)], ids=["easy", "hard"])
+def test_validate(families, count, image, tmp_path):
+    outcomes = validate(
+        tmp_path,
+        *("pandas-agentic-v1", "-n", count, "--runtime.type", "docker", "--taskset.image", image),
+        *("--taskset.families", json.dumps(families), "--taskset.difficulty", 3),
+    )
+    assert outcomes["valid"] == count
+
+
+def test_validate_refuses_the_host(tmp_path):
+    result = command(
+        "validate", "pandas-agentic-v1", "-n", 1, "--runtime.type", "subprocess", "-o", tmp_path
+    )
+    assert "needs a container" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["pandas-agentic-v1", "pandas-agentic-v1-hard"])
+def test_the_solution_is_paid_and_replay_agrees(name, image, tmp_path):
+    before = containers(image)
+    agent = pandas_agent(pandas_tasks(6, families=EASY + HARD))
+    run = evaluate(config(name, image), agent, tmp_path / "run")
+    assert rewards(run) == [1, 1, 1]
+    assert containers(image) <= before
+    assert rewards(replay(run, tmp_path / "again")) == [1, 1, 1]
+
+
+def test_an_agent_that_errs_is_not_paid(image, tmp_path, envkit):
+    def script(family):
+        return "pass" if family == "merge" else careless(family, "half-to-even by pandas")
+
+    agent = pandas_agent(pandas_tasks(3), script)
+    run = evaluate(config("pandas-agentic-v1", image), agent, tmp_path / "run")
+    for scored in (run, replay(run, tmp_path / "again")):
+        assert rewards(scored) == [0, 0, 0]
+        assert [trace["metrics"]["produced_output"] for trace in traces(scored)] == [1, 1, 0]
+
+    report = json.loads(envkit("report", run, "--json", "--plot", tmp_path / "plot.svg"))
+    families = report["runs"][0]["environments"]["pandas-agentic-v1"]
+    assert families["repair"]["failures"][0]["failure"] == "wrong unit_price"
+    assert families["merge"]["failures"] == [
+        {"failure": "no file", "count": 1, "task": 2, "reason": "result.json was not written"}
+    ]
+    assert "no file" in (tmp_path / "plot.svg").read_text()
+
+
+def test_ctrl_c_leaves_no_container(image):
+    assert interrupted(image, rollouts=2) == (2, 0)
+
+
+async def test_the_harness_finds_itself_installed(container):
+    before = await container.run(["sh", "-c", "touch /tmp/mark; ls ~/.cache/uv/env*"], {})
+    python, _ = await container.prepare_uv_script(harness_script(), activate=False)
+    assert before.stdout.strip() in python
+    new = await container.run(["find", "/root", "-name", "*.py*", "-newer", "/tmp/mark"], {})
+    assert (new.exit_code, [f for f in new.stdout.split() if "site-packages/openai" in f]) == (
+        0,
+        [],
+    )
