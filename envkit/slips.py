@@ -79,9 +79,7 @@ SLIPS: dict[str, dict[str, Edits]] = {
     "restate": {
         **{f"{fault} fault missed": _deciding(fault, "False") for fault in LOOKS},
         **{f"{fault} judged by looks": _deciding(fault, looks) for fault, looks in LOOKS.items()},
-        "replay kept": {
-            'chosen[["batch", "repair"]]': 'chosen[["batch", "repair"]].replace(-1, 0)'
-        },
+        "replay kept": {"tried.merge(chosen)": "tried.merge(chosen.replace(-1, 0))"},
         "real twin dropped": {"repaired(lines).": 'repaired(lines[~lines["batch"].isin(twins)]).'},
     },
     "settle": {
@@ -101,6 +99,8 @@ SLIPS: dict[str, dict[str, Edits]] = {
             '.explode("number")': '.explode("number").drop_duplicates("id")'
         },
         "transfers credited before cards": {'refunds]).sort_values("time")': "refunds])"},
+        "reused number sent to its last holder": {'[quotes["since"] <= quotes["time"]]': ""},
+        "account transfers ignored": {"cleared(account, time, left)": "[]"},
         "refunds taken off at the end": {"card, refunds]": 'card, refunds.assign(time="9")]'},
     },
     "fees": {
@@ -121,6 +121,7 @@ SLIPS: dict[str, dict[str, Edits]] = {
         "amendments ignored": {"\ntables = []": "\namendments = []\ntables = []"},
         "group volume ignored": {'"group" if "whole group" in book else "merchant"': '"merchant"'},
         "refunds ignored": {"pd.concat([sales, refunds])": "sales"},
+        "corrections put in the month corrected": {"if issued <= month": ""},
         "allowance ignored": {".mask(nth < free, 0)": ""},
     },
 }

@@ -7,7 +7,7 @@ import pandas as pd
 
 book = Path("RULEBOOK.md").read_text()
 months = re.findall(r"\d{4}-\d\d", book.split("##")[0])
-amendments = re.findall(r"^- (A\d+)\. From ([\d-]+), (.*)\.$", book, re.MULTILINE)
+amendments = re.findall(r"- (A\d+)(?:, issued in (\S+))?\. From ([\d-]+), (.*)\.", book)
 tables = []
 for block in re.findall(r"(?:^\|.*\n)+", book, re.MULTILINE):
     header, _, *rows = [line.strip("| ").split(" | ") for line in block.splitlines()]
@@ -59,9 +59,9 @@ if len(tables) > 1:
         tx.loc[before.to_numpy() >= int(least), "tier"] = tier
 
 
-def rules_on(day: str) -> pd.DataFrame:
+def rules_on(day: str, known: list[tuple[str, str, str]]) -> pd.DataFrame:
     """The amended rules, strongest first."""
-    made = {name: text for name, since, text in amendments if since <= day}
+    made = {name: text for since, name, text in known if since <= day}
     revoked = re.findall(r"as if amendment (A\d+)", " ".join(made.values()))
     rules = tables[0].set_index("rule").assign(live=True)
     for text in (text for name, text in made.items() if name not in revoked):
@@ -84,36 +84,50 @@ def rules_on(day: str) -> pd.DataFrame:
     return rules[::-1] if "listed last applies" in book else rules
 
 
-tx["era"] = [max([""] + [since for _, since, _ in amendments if since <= day]) for day in tx["day"]]
-ranked = pd.concat(rules_on(era).assign(era=era) for era in tx["era"].unique())
-pairs = tx.reset_index().merge(ranked.assign(rank=range(len(ranked))), on="era", suffixes=("", "_"))
-matches = pd.Series(True, pairs.index)
-for column in conditions:
-    matches &= (pairs[f"{column}_"] == "*") | (pairs[f"{column}_"] == pairs[column])
-if "until" in pairs:
-    inclusive = "through its" in book
-    lasts = pairs["day"] <= pairs["until"] if inclusive else pairs["day"] < pairs["until"]
-    matches &= (pairs["from"] == "*") | (pairs["from"] <= pairs["day"])
-    matches &= (pairs["until"] == "*") | lasts
-won = pairs[matches].sort_values("rank").drop_duplicates("id").set_index("id")
-tx["percent"], tx["fixed"] = won["percent"].map(Decimal), won["fixed"].map(Decimal)
+def charges(known: list[tuple[str, str, str]]) -> pd.DataFrame:
+    """What each merchant's months come to under these amendments."""
+    tx["era"] = [max([""] + [since for since, _, _ in known if since <= day]) for day in tx["day"]]
+    ranked = pd.concat(rules_on(era, known).assign(era=era) for era in tx["era"].unique())
+    pairs = tx.reset_index().merge(
+        ranked.assign(rank=range(len(ranked))), on="era", suffixes=("", "_")
+    )
+    matches = pd.Series(True, pairs.index)
+    for column in conditions:
+        matches &= (pairs[f"{column}_"] == "*") | (pairs[f"{column}_"] == pairs[column])
+    if "until" in pairs:
+        inclusive = "through its" in book
+        lasts = pairs["day"] <= pairs["until"] if inclusive else pairs["day"] < pairs["until"]
+        matches &= (pairs["from"] == "*") | (pairs["from"] <= pairs["day"])
+        matches &= (pairs["until"] == "*") | lasts
+    won = pairs[matches].sort_values("rank").drop_duplicates("id").set_index("id")
+    priced = tx.join(won[["percent", "fixed"]].map(Decimal))
 
-sales, refunds = tx[is_sale].copy(), tx[~is_sale].copy()
-per_method = "by each method" in book
-free = 1 if per_method else 3 if "first three" in book else 0
-nth = sales.groupby(["merchant", "month", *["method"] * per_method]).cumcount()
-sales["fee"] = sales["usd"] * sales["percent"] / 100 + sales["fixed"].mask(nth < free, 0)
-refunds["fee"] = Decimal(0)
-if "fixed part alone" in book:
-    refunds["fee"] = refunds["fixed"]
-if "earns a credit" in book:
-    original = sales.loc[refunds["refund_of"]].set_axis(refunds.index)
-    refunds["fee"] = -refunds["units"] * original["rate"] * original["percent"] / 100
+    sales, refunds = priced[is_sale].copy(), priced[~is_sale].copy()
+    per_method = "by each method" in book
+    free = 1 if per_method else 3 if "first three" in book else 0
+    nth = sales.groupby(["merchant", "month", *["method"] * per_method]).cumcount()
+    sales["fee"] = sales["usd"] * sales["percent"] / 100 + sales["fixed"].mask(nth < free, 0)
+    refunds["fee"] = Decimal(0)
+    if "fixed part alone" in book:
+        refunds["fee"] = refunds["fixed"]
+    if "earns a credit" in book:
+        original = sales.loc[refunds["refund_of"]].set_axis(refunds.index)
+        refunds["fee"] = -refunds["units"] * original["rate"] * original["percent"] / 100
 
-fees = pd.concat([sales, refunds])
-round_each = "Each fee and each credit" in book
-if round_each:
-    fees["fee"] = fees["fee"].map(cents)
-bills = fees.groupby(["merchant", "month"])["fee"].sum().map(cents).astype(float).unstack()
-bills = bills.reindex(index=merchants["merchant"], columns=months).fillna(0)
+    fees = pd.concat([sales, refunds])
+    round_each = "Each fee and each credit" in book
+    if round_each:
+        fees["fee"] = fees["fee"].map(cents)
+    bills = fees.groupby(["merchant", "month"])["fee"].sum().map(cents).unstack()
+    return bills.reindex(index=merchants["merchant"], columns=months).fillna(0)
+
+
+due = {}
+for month in months:
+    known = sorted(
+        (since, name, text) for name, issued, since, text in amendments if issued <= month
+    )
+    due[month] = charges(known).loc[:, :month].sum(axis=1)
+so_far = pd.DataFrame(due)
+bills = (so_far - so_far.shift(axis=1, fill_value=0)).astype(float)
 Path("fees.json").write_text(json.dumps(bills.to_dict("index")))

@@ -41,34 +41,42 @@ fixed["fits"] = (
     & ((fixed["ships"] == "yes") | (fixed["shipping"] == 0))
 )
 
-# Random weights fold all the controls into one number, modulo 2**64.
-weights = np.random.default_rng(0).integers(2**62, size=len(controls))
-net = fixed["amount"] + fixed["shipping"] - fixed["discount"]
-fixed["weight"] = net * weights[fixed["control"]]
-options = fixed.groupby(["batch", "repair"]).agg(fits=("fits", "all"), weight=("weight", "sum"))
-options = options[options["fits"]].reset_index().drop_duplicates(["batch", "weight"])
+fixed = fixed[fixed.groupby(["batch", "repair"])["fits"].transform("all")]
+fixed["net"] = fixed["amount"] + fixed["shipping"] - fixed["discount"]
+effects = fixed.pivot_table("net", ["batch", "repair"], "control", "sum", fill_value=0)
+effects = effects.reindex(columns=controls.index, fill_value=0)
 
 labels = orders["system"] + orders["sku"] + orders["kind"] + orders["quantity"].astype(str)
 shapes = labels.groupby(orders["batch"], sort=False).agg("|".join)
 twins = shapes.index[shapes.duplicated()]
-dropped = pd.DataFrame({"batch": twins, "repair": -1, "weight": 0})
-groups = [group for _, group in pd.concat([options, dropped]).groupby("batch")]
+for twin in twins:
+    effects.loc[(twin, -1), :] = 0
 
-halves: list[list[pd.DataFrame]] = [[], []]
-sums = [np.zeros(1, "int64"), np.zeros(1, "int64")]
-for group in sorted(groups, key=len, reverse=True):
-    side = int(len(sums[1]) < len(sums[0]))
-    halves[side].append(group)
-    sums[side] = np.add.outer(sums[side], group["weight"].to_numpy()).ravel()
-target = controls["net"].to_numpy() @ weights
-_, left, right = np.intersect1d(sums[0], target - sums[1], return_indices=True)
-chosen = pd.concat(
-    group.iloc[[pick]]
-    for half, index in zip(halves, (left[0], right[0]), strict=True)
-    for group, pick in zip(half, np.unravel_index(index, [len(g) for g in half]), strict=True)
-)
+# An option is a row: what it adds to each control, then its repair under its batch's column.
+options = {}
+for batch, rows in effects.groupby("batch"):
+    rows = rows.drop_duplicates()
+    picks = np.outer(rows.index.get_level_values("repair"), shapes.index == batch)
+    options[batch] = np.hstack([rows.to_numpy("int64"), picks])
 
-lines = tried.merge(chosen[["batch", "repair"]])
+# Close the controls one at a time, cheapest first, joining two halves on what each still needs.
+nothing = np.zeros((1, len(controls) + len(shapes)), "int64")
+fits, unclosed = nothing, list(controls.index)
+while unclosed:
+    touching = {c: [b for b in options if options[b][:, c].any()] for c in unclosed}
+    control = min(unclosed, key=lambda c: sum(np.log(len(options[b])) for b in touching[c]))
+    unclosed.remove(control)
+    halves = [fits, nothing]
+    for batch in touching[control]:
+        side = int(len(halves[1]) < len(halves[0]))
+        halves[side] = (halves[side][:, None] + options.pop(batch)).reshape(-1, nothing.size)
+    have = pd.DataFrame({"net": halves[0][:, control]}).reset_index()
+    need = pd.DataFrame({"net": controls["net"][control] - halves[1][:, control]}).reset_index()
+    pairs = have.merge(need, on="net")
+    fits = halves[0][pairs["index_x"]] + halves[1][pairs["index_y"]]
+chosen = pd.DataFrame({"batch": shapes.index, "repair": fits[0, len(controls) :]})
+
+lines = tried.merge(chosen)
 result = repaired(lines).sort_values("position")[orders.columns]
 result[MONEY] = result[MONEY] / 100
 result.to_csv("restated.csv", index=False)

@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
@@ -43,10 +44,27 @@ targets = pd.concat([quotes, charges]).groupby("id")["order"].unique()
 totals = orders.set_index("id")["cents"].to_dict()
 held = dict.fromkeys(totals, 0)
 shares: dict[str, dict[str, int]] = {}
+
+bank["account"] = bank["memo"].fillna("").str.extract(r"(AC-[A-Z]+)")
+orders["account"] = None
+if Path("accounts.csv").exists():
+    accounts = pd.read_csv("accounts.csv", dtype=str).set_index("order_no")["account"]
+    orders["account"] = orders["id"].map(accounts)
+
+
+def cleared(account: str, time: str, cents: int) -> list[str]:
+    placed = orders.loc[(orders["account"] == account) & (orders["time"] <= time), "id"]
+    owed = {order: totals[order] - held[order] for order in placed if totals[order] > held[order]}
+    sets = (some for size in range(len(owed)) for some in combinations(owed, size + 1))
+    return next((list(some) for some in sets if sum(owed[order] for order in some) == cents), [])
+
+
 events = pd.concat([bank, card, refunds]).sort_values("time")
-for id_, left, payment in events[["id", "cents", "payment"]].itertuples(index=False):
+for id_, time, left, payment, account in events[
+    ["id", "time", "cents", "payment", "account"]
+].values:
     if pd.isna(payment):
-        named = list(targets.get(id_, []))
+        named = list(targets.get(id_, [])) if pd.isna(account) else cleared(account, time, left)
         shares[id_] = {}
         for order in named:
             share = left if order == named[-1] else min(left, max(totals[order] - held[order], 0))

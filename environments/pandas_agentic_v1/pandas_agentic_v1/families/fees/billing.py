@@ -25,7 +25,19 @@ class Item(NamedTuple):
 
 
 def bill(book: Rulebook, records: Records) -> Bills:
+    """A month's bill is all that is due so far, by the amendments known, less what was billed."""
     items = localise(book, records)
+    bills: Bills = {merchant: {} for merchant in records.merchants}
+    charges = cache(lambda known: _charges(book._replace(amendments=list(known)), records, items))
+    for month in book.months:
+        due = charges(tuple(a for a in book.amendments if a.issued <= month))
+        for merchant, billed in bills.items():
+            so_far = (amount for earlier, amount in due[merchant].items() if earlier <= month)
+            billed[month] = sum(so_far, Decimal(0)) - sum(billed.values())
+    return bills
+
+
+def _charges(book: Rulebook, records: Records, items: dict[str, Item]) -> Bills:
     rules = rules_applied(book, records, items)
     bills = {merchant: dict.fromkeys(book.months, Decimal(0)) for merchant in records.merchants}
     sales: Counter[tuple[str, ...]] = Counter()
@@ -110,7 +122,10 @@ def rules_applied(book: Rulebook, records: Records, items: dict[str, Item]) -> d
         rules = _by_precedence(_amended(book, amendments), book.policy["precedence"])
         return [(r, {c for c in r.conditions.items() if c[1] != ANY}) for r in rules]
 
-    days, inclusive = [a.day for a in book.amendments], book.policy.get("until") == "inclusive"
+    days, inclusive = (
+        sorted(a.day for a in book.amendments),
+        book.policy.get("until") == "inclusive",
+    )
     applied = {}
     for id_, (source, day, month, _) in items.items():
         merchant = records.merchants[source.merchant]
@@ -130,11 +145,11 @@ def rules_applied(book: Rulebook, records: Records, items: dict[str, Item]) -> d
 
 
 def _amended(book: Rulebook, count: int) -> list[Rule]:
-    """The rules under the first `count` amendments."""
-    made = book.amendments[:count]
+    """The rules under the `count` amendments that apply earliest."""
+    made = sorted(book.amendments, key=lambda amendment: amendment.day)[:count]
     revoked = {amendment.target for amendment in made if amendment.kind == "revoke"}
     rules, links, withdrawn = {rule.name: rule for rule in book.rules}, {}, set()
-    for name, kind, _, target, value in made:
+    for name, kind, _, target, value, _ in made:
         if name in revoked:
             continue
         if kind == "percent":

@@ -32,13 +32,19 @@ CLAUSES = {
     "refund": {
         "free": "A refund has no fee, and returns none.",
         "fixed": "The fee for a refund is the fixed part alone of the rule that would apply to a "
-        "sale like it on the refund's own date.",
+        "sale like it on the refund's own date. It is never waived.",
         "credit": "A refund has no fee, and earns a credit in its own month: its amount, at the "
-        "exchange rate of the sale that it refunds, times the percent that this sale was charged.",
+        "exchange rate of the sale that it refunds, times the percent that applies to that sale.",
     },
     "allowance": {
         "first": "In each month, a merchant's first three sales pay no fixed part.",
         "method": "In each month, a merchant's first sale by each method pays no fixed part.",
+    },
+    "backdating": {
+        "corrected": "Some amendments were issued after the day from which they apply. A bill is "
+        "drawn up knowing only those issued by the end of its month, and is never reissued. Instead, "
+        "each bill adds a correction: what all earlier billed months come to under the amendments "
+        "now known, each month rounded as usual, less all that earlier bills charged.",
     },
     "rounding": {
         "each": "Each fee and each credit is rounded to the cent before they are added up.",

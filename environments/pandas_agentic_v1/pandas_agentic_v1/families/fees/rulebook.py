@@ -24,6 +24,8 @@ class Amendment(NamedTuple):
     day: str
     target: str
     value: str = ""
+    issued: str = ""
+    """The month, in a rulebook with backdating."""
 
 
 class Rulebook(NamedTuple):
@@ -54,10 +56,10 @@ DATES = "It matches only while it is in force; a `*` for a date sets no limit."
 TIERS = "A merchant's tier for a month is the highest that its volume in the month before reached."
 AMENDING = """\
 An amendment changes the rules for transactions dated on or after its day. Where two change the \
-same thing, the later one holds."""
+same thing, the one with the later day holds."""
 BILLS = """\
-A bill is the sum of the month's fees, less any credits. Rounding sends half a cent away from \
-zero."""
+A month comes to the sum of its fees and of any credits, which are negative. Rounding sends half \
+a cent away from zero."""
 
 
 def write_rulebook(book: Rulebook) -> str:
@@ -79,8 +81,8 @@ def write_rulebook(book: Rulebook) -> str:
         parts += [_table(["tier", "least volume"], [list(tier) for tier in book.tiers.items()])]
     parts += ["## Bills", say("refund"), f"{BILLS} {say('rounding')}"]
     if book.amendments:
-        lines = (f"- {a.name}. {AMENDMENTS[a.kind].format(**a._asdict())}" for a in book.amendments)
-        parts += ["## Amendments", AMENDING, "\n".join(lines)]
+        lines = "\n".join(map(_amendment, book.amendments))
+        parts += ["## Amendments", AMENDING, say("backdating"), lines]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -97,12 +99,17 @@ def read_rulebook(text: str) -> Rulebook:
         rules=[_rule(row) for row in rules],
         tiers={row["tier"]: int(row["least volume"]) for table in tiers for row in table},
         amendments=[
-            Amendment(name, kind, **match.groupdict())
-            for name, sentence in re.findall(r"^- (A\d+)\. (.*)", text, re.MULTILINE)
+            Amendment(name, kind, issued=issued, **match.groupdict())
+            for name, issued, sentence in re.findall(r"- (A\d+)(?:, issued in (\S+))?\. (.*)", text)
             for kind, template in AMENDMENTS.items()
             if (match := re.fullmatch(re.sub(r"\{(\w+)\}", r"(?P<\1>\\S+)", template), sentence))
         ],
     )
+
+
+def _amendment(amendment: Amendment) -> str:
+    issued = f", issued in {amendment.issued}" if amendment.issued else ""
+    return f"- {amendment.name}{issued}. {AMENDMENTS[amendment.kind].format(**amendment._asdict())}"
 
 
 def _table(header: list[str], rows: list[list]) -> str:

@@ -1,6 +1,8 @@
 """The ways to misread a rulebook. The generator makes sure that each one changes the bills."""
 
-from pandas_agentic_v1.families.fees.billing import bill
+from decimal import Decimal
+
+from pandas_agentic_v1.families.fees.billing import localise, rules_applied
 from pandas_agentic_v1.families.fees.records import Records
 from pandas_agentic_v1.families.fees.rulebook import ANY, Amendment, Rulebook
 
@@ -46,17 +48,28 @@ def misreadings(book: Rulebook, records: Records) -> dict[str, tuple[Rulebook, R
         traps["refunds ignored"] = assuming(refund="free")
     if "allowance" in policy:
         traps["allowance ignored"] = assuming(allowance="")
+    if "backdating" in policy:
+        foreseen = [amendment._replace(issued="") for amendment in book.amendments]
+        traps["corrections put in the month corrected"] = (
+            book._replace(amendments=foreseen),
+            records,
+        )
     return traps
 
 
 def live_amendments(book: Rulebook, records: Records) -> Rulebook:
-    """`book` with only the amendments that change a bill, numbered in order."""
-    bills, kept = bill(book, records), book.amendments
-    while idle := next(
-        (a for a in kept if bill(book._replace(amendments=_without(kept, a)), records) == bills),
-        None,
-    ):
-        kept = _without(kept, idle)
+    """`book` with only the amendments that change what some sale costs, numbered in order."""
+    items = localise(book, records)
+
+    def prices(amendments: list[Amendment]) -> list[tuple[Decimal, Decimal]]:
+        applied = rules_applied(book._replace(amendments=amendments), records, items)
+        sales = (applied[row.id] for row in records.transactions if not row.refund_of)
+        return [(rule.percent, rule.fixed) for rule in sales]
+
+    kept, expected = book.amendments, prices(book.amendments)
+    for amendment in book.amendments:
+        if prices(_without(kept, amendment)) == expected:
+            kept = _without(kept, amendment)
     names = {amendment.name: f"A{number}" for number, amendment in enumerate(kept, start=1)}
     return book._replace(
         amendments=[

@@ -26,7 +26,7 @@ CURRENCIES = {
 TOPICS = {
     1: ("rate", "precedence", "rounding"),
     2: ("until", "volume", "pooling", "refund"),
-    3: ("allowance",),
+    3: ("allowance", "backdating"),
 }
 """The topics that each difficulty adds."""
 
@@ -178,7 +178,20 @@ def _amendments(
         elif kind == "revoke":
             target = rng.choice(amendments[1:]).name
         amendments.append(Amendment(f"A{len(amendments) + 1}", kind, day, target, value))
-    return amendments
+    return _issued(rng, amendments, book.months) if "backdating" in book.policy else amendments
+
+
+def _issued(rng: Random, amendments: list[Amendment], months: list[str]) -> list[Amendment]:
+    """In order of issue. Some come out late, but never after the amendment that revokes them."""
+    revoked = {amendment.target for amendment in amendments}
+    dated = []
+    for amendment in amendments:
+        since = months[months.index(amendment.day[:7]) :]
+        late = amendment.name not in revoked and rng.random() < 0.6
+        dated.append(
+            amendment._replace(issued=rng.choice(since[1:] or since) if late else since[0])
+        )
+    return sorted(dated, key=lambda amendment: amendment.issued)
 
 
 def _named(rule: Rule) -> list[str]:

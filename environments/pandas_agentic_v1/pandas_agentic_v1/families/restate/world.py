@@ -18,11 +18,13 @@ from pandas_agentic_v1.families.restate.batches import (
     write_orders,
 )
 
-BATCHES = 20
+LINES = 110
+"""Roughly how many sales there are, however many batches they come in."""
 SYSTEMS = ("webshop", "tills", "marketplace", "phone", "wholesale", "kiosk")
 
 
 class Level(NamedTuple):
+    batches: int
     months: int
     months_per_control: int
     per_system: bool
@@ -33,9 +35,9 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(months=3, months_per_control=1, per_system=True, faults=1, doubts=0),
-    2: Level(months=12, months_per_control=2, per_system=False, faults=2, doubts=0),
-    3: Level(months=12, months_per_control=3, per_system=False, faults=5, doubts=1),
+    1: Level(batches=20, months=3, months_per_control=1, per_system=True, faults=1, doubts=0),
+    2: Level(batches=20, months=12, months_per_control=2, per_system=False, faults=2, doubts=0),
+    3: Level(batches=40, months=12, months_per_control=2, per_system=False, faults=8, doubts=1),
 }
 
 
@@ -69,12 +71,12 @@ def draw_world(rng: Random, difficulty: int) -> World:
 
     # Each twin is a batch that repeats an earlier one: a replay, or a real standing order.
     twins = [[True], [True, False], [True, True, False]][difficulty - 1]
-    plans = _plans(rng, level, BATCHES - len(twins), hard=difficulty > 1)
+    plans = _plans(rng, level, level.batches - len(twins), hard=difficulty > 1)
     entries = []
     for position, plan in enumerate(plans):
         # Taking systems and months in turn puts several batches under every control.
         span = [months[position % 3]] if level.per_system else rng.sample(months, 3)
-        lines = _lines(rng, plan, catalogue, year, span)
+        lines = _lines(rng, plan, catalogue, year, span, LINES // level.batches)
         entries.append((systems[position % len(systems)], lines, plan, False))
     rng.shuffle(entries)
     for replay, original in zip(twins, rng.sample(entries, len(twins)), strict=True):
@@ -127,7 +129,7 @@ def _catalogue(rng: Random) -> dict[str, Product]:
 
 
 def _lines(
-    rng: Random, plan: Plan, catalogue: dict[str, Product], year: int, months: list[int]
+    rng: Random, plan: Plan, catalogue: dict[str, Product], year: int, months: list[int], sales: int
 ) -> Lines:
     skus = list(catalogue)
     goods, downloads, bespoke = skus[:12], skus[12:15], skus[15:]
@@ -149,7 +151,7 @@ def _lines(
         return Line(date, sku, kind, quantity, amount, shipping, discount)
 
     pool = bespoke if "cents" in plan.doubts else goods
-    lines = [line(rng.choice(pool)) for _ in range(rng.randint(4, 6))]
+    lines = [line(rng.choice(pool)) for _ in range(rng.randint(sales, sales + 1))]
     if not plan.doubts & {"columns", "cents"}:
         lines.append(line(rng.choice(downloads)))  # its zero shipping shows which column is which
     if "sign" in involved:

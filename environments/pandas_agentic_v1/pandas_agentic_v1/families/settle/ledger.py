@@ -1,6 +1,7 @@
 """Credits money to orders, once every reference has been resolved. Money is in cents."""
 
 from collections.abc import Iterable
+from itertools import combinations
 from typing import NamedTuple
 
 
@@ -9,6 +10,8 @@ class Payment(NamedTuple):
     id: str
     cents: int
     orders: tuple[str, ...]
+    on_account: bool = False
+    """Whether `orders` are only candidates, of which it clears the set that it fits exactly."""
 
 
 class Refund(NamedTuple):
@@ -38,8 +41,9 @@ class Ledger:
         left = event.cents
         if isinstance(event, Payment):
             shares = self.shares[event.id] = {}
-            for order in event.orders:
-                shares[order] = left if order == event.orders[-1] else min(left, self.owed(order))
+            orders = self._cleared(event) if event.on_account else event.orders
+            for order in orders:
+                shares[order] = left if order == orders[-1] else min(left, self.owed(order))
                 self.held[order] += shares[order]
                 left -= shares[order]
             return
@@ -49,6 +53,12 @@ class Ledger:
             shares[order] -= taken
             self.held[order] -= taken
             left -= taken
+
+    def _cleared(self, payment: Payment) -> tuple[str, ...]:
+        owing = [order for order in payment.orders if self.owed(order)]
+        sets = (s for size in range(len(owing)) for s in combinations(owing, size + 1))
+        fits = [orders for orders in sets if sum(map(self.owed, orders)) == payment.cents]
+        return fits[0] if len(fits) == 1 else ()
 
 
 def settle(totals: dict[str, int], events: Iterable[Payment | Refund]) -> Settlement:

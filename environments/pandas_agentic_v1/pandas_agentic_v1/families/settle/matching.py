@@ -9,6 +9,7 @@ from pandas_agentic_v1.families.settle.ledger import Payment, Refund
 from pandas_agentic_v1.families.settle.sources import Books, Entry
 
 QUOTED = re.compile(r"\bORD(?:ER)?[ #-]*(\d+)", re.IGNORECASE)
+ACCOUNT = re.compile(r"\bAC-[A-Z]{3}\b")
 
 
 def resolve(books: Books) -> tuple[dict[str, int], list[Payment | Refund]]:
@@ -16,15 +17,19 @@ def resolve(books: Books) -> tuple[dict[str, int], list[Payment | Refund]]:
     holders = _holders(books)
     checkouts = {order.reference: (order.id,) for order in books.orders if order.reference}
 
-    def quoted(entry: Entry) -> tuple[str, ...]:
+    def transfer(entry: Entry) -> Payment:
+        if account := ACCOUNT.search(entry.reference):
+            placed = (order.id for order in books.orders if order.time <= entry.time)
+            candidates = tuple(order for order in placed if books.accounts.get(order) == account[0])
+            return Payment(entry.time, entry.id, entry.cents, candidates, on_account=True)
         orders = []
         for number in QUOTED.findall(entry.reference):
             if held := [(since, order) for since, order in holders[number] if since <= entry.time]:
                 orders.append(max(held)[1])
-        return tuple(dict.fromkeys(orders))
+        return Payment(entry.time, entry.id, entry.cents, tuple(dict.fromkeys(orders)))
 
     events: list[Payment | Refund] = [
-        *(Payment(e.time, e.id, e.cents, quoted(e)) for e in books.bank),
+        *map(transfer, books.bank),
         *(
             Payment(e.time, e.id, e.cents, checkouts.get(e.reference, ()))
             for e in dict.fromkeys(books.card)
@@ -72,6 +77,15 @@ def _last_change_only(books: Books) -> Books:
     return books._replace(renumbered=[c for c in books.renumbered if c.new_no in current])
 
 
+def _all_changes_first(books: Books) -> Books:
+    return books._replace(
+        orders=[
+            o if o.id in books.accounts else o._replace(time=f"0{o.time}") for o in books.orders
+        ],
+        renumbered=[change._replace(time=f"0{change.time}") for change in books.renumbered],
+    )
+
+
 TRAPS = {
     "leading zeros dropped": Trap(1, _memos(lambda memo: re.sub(r"(?<!\d)0+", "", memo))),
     "any digits taken for an order": Trap(1, _memos(lambda m: re.sub(r"(\d+)", r" ORD \1", m))),
@@ -92,7 +106,7 @@ TRAPS = {
     ),
     "one renumbering followed": Trap(2, _last_change_only),
     "first quoted order only": Trap(
-        2, _memos(lambda memo: match[0] if (match := QUOTED.search(memo)) else "")
+        2, _memos(lambda memo: match[0] if (match := QUOTED.search(memo)) else memo)
     ),
     "transfers credited before cards": Trap(
         2,
@@ -101,6 +115,8 @@ TRAPS = {
             refunds=[e._replace(time=f"99{e.time}") for e in books.refunds],
         ),
     ),
+    "reused number sent to its last holder": Trap(3, _all_changes_first),
+    "account transfers ignored": Trap(3, lambda books: books._replace(accounts={})),
     "refunds taken off at the end": Trap(
         3, lambda books: books._replace(refunds=[e._replace(time="9") for e in books.refunds])
     ),

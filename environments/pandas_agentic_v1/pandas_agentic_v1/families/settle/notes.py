@@ -44,14 +44,21 @@ PARAGRAPHS = [
     ),
     (
         1,
-        "`bank.csv` has the transfers. A memo quotes an order number as the word ORDER or ORD, in "
-        "any letter case, then any spaces, `#` or `-`, then the number. No other digits in a memo "
-        "are an order number.",
+        "`bank.csv` has the transfers. A memo quotes an order number as ORDER or ORD, in any "
+        "letter case and not as the end of a longer word, then none or more spaces, `#` or `-`, then "
+        "the number. No other digits in a memo are an order number.",
     ),
     (
         1,
         "A reference that leads to no order is ignored, and a payment that is left with none "
-        "matches no order. Amounts are never used to find a match.",
+        "matches no order, whatever its amount.",
+    ),
+    (
+        3,
+        "Trade customers are the exception. `accounts.csv` gives their orders, by present number. "
+        "A transfer whose memo has an account code in place of order numbers clears some of that "
+        "account's orders: it is exactly what they still owed, together, at that moment. If no set "
+        "of the orders placed by then fits, it matches no order.",
     ),
     (1, "## Crediting"),
     (1, "A payment for one order goes to that order in full, even if that overpays it."),

@@ -29,6 +29,8 @@ class Books(NamedTuple):
     card: list[Entry]
     refunds: list[Entry]
     renumbered: list[Renumbering]
+    accounts: dict[str, str]
+    """The account of each order that is on one."""
 
 
 HEADERS = {
@@ -85,6 +87,8 @@ def write_books(rng: Random, books: Books, difficulty: int) -> dict[str, str]:
     files["formats.csv"] = write_csv(("file", *Format._fields), rows)
     if difficulty > 1:
         files["renumbered.csv"] = write_csv(("changed_at", "old_no", "new_no"), books.renumbered)
+    if books.accounts:
+        files["accounts.csv"] = write_csv(("order_no", "account"), sorted(books.accounts.items()))
     return files
 
 
@@ -97,4 +101,8 @@ def read_books(files: dict[str, str]) -> Books:
         for file, *format_ in map(dict.values, read_csv(files["formats.csv"]))
     }
     changes = read_csv(files.get("renumbered.csv", ""))
-    return Books(**tables, renumbered=[Renumbering(*row.values()) for row in changes])
+    return Books(
+        **tables,
+        renumbered=[Renumbering(*row.values()) for row in changes],
+        accounts={r["order_no"]: r["account"] for r in read_csv(files.get("accounts.csv", ""))},
+    )

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from random import Random
+from string import ascii_uppercase
 
 from pandas_agentic_v1.families.settle.ledger import Ledger, Payment, Refund
 from pandas_agentic_v1.families.settle.sources import Books, Entry, Renumbering
 
-STORIES = 36
+STORIES = 30
 PREFIXES = ("ORDER ", "Order #", "order ", "ORD-", "ord ", "ORD#", "Ord")
 REMARKS = ("thanks", "web shop", "payment", "as agreed", "transfer", "goods")
 OTHER_NUMBERS = ("inv {}", "customer {}", "PO {}", "tel ext {}", "record {}")
@@ -30,7 +31,7 @@ class World:
         self.holder: dict[str, str] = {}
         self.ledger = Ledger({})
         self.events: list[Payment | Refund] = []
-        self.books = Books([], [], [], [], [])
+        self.books = Books([], [], [], [], [], {})
         self._play()
         self._rename_orders()
 
@@ -38,7 +39,11 @@ class World:
         plots: list[Callable[[], Story]] = [
             *(self._card, self._instalments, self._lookalikes, self._identical, self._strays),
             *([self._renumbered, self._batch] if self.difficulty > 1 else []),
-            *([self._number_reused, self._batch_refunded] if self.difficulty > 2 else []),
+            *(
+                [self._number_reused, self._batch_refunded, self._on_account]
+                if self.difficulty > 2
+                else []
+            ),
         ]
         stories = [plots[index % len(plots)]() for index in range(STORIES)]
         while stories:
@@ -55,6 +60,8 @@ class World:
         now = {order: numbers[-1] for order, numbers in self.numbers.items()}
         self.totals = {now[order]: total for order, total in self.ledger.totals.items()}
         self.books.orders[:] = [entry._replace(id=now[entry.id]) for entry in self.books.orders]
+        accounts = {now[order]: account for order, account in self.books.accounts.items()}
+        self.books = self.books._replace(accounts=accounts)
         self.events = [
             e._replace(orders=tuple(now[o] for o in e.orders)) if isinstance(e, Payment) else e
             for e in self.events
@@ -156,9 +163,36 @@ class World:
         yield
         self._transfer(orders[1:], self._part(self._owed(orders)))
 
-    def _place(self, number: str | None = None, online: bool = False) -> str:
+    def _on_account(self) -> Story:
+        account = "AC-" + "".join(self.rng.sample(ascii_uppercase, 3))
+        part_paid, refunded, whole, *rest = orders = [self._place(online=True) for _ in range(5)]
+
+        def remit(cents: int, cleared: list[str]) -> None:
+            memo = f"{self.rng.choice(REMARKS)} / {account}"
+            self._record(self.books.bank, "BK", cents, memo, cleared)
+
+        yield
+        self._renumber(refunded)
+        yield
+        cents = self._owed([refunded]) + self._part(self._owed([part_paid]))
+        payment = self._transfer([refunded, part_paid], cents)
+        yield
+        if self.rng.random() < 0.5:  # from a stale statement, so it fits nothing
+            remit(self.ledger.totals[part_paid] + self._owed(rest), [])
+        yield
+        remit(self._owed([part_paid, whole]), [part_paid, whole])
+        yield
+        self._refund(payment, payment.cents - self._part(self.ledger.totals[refunded]))
+        yield
+        repeat = self._place(total=self.ledger.totals[whole])
+        self.books.accounts.update(dict.fromkeys([*orders, repeat], account))
+        yield
+        cleared = [refunded, repeat, *self.rng.sample([part_paid, *rest], 1)]
+        remit(self._owed(cleared), cleared)
+
+    def _place(self, number: str | None = None, online: bool = False, total: int = 0) -> str:
         self.next_checkout += self.rng.randint(1, 9)
-        order, total = str(self.next_checkout), self.rng.randint(4_000, 250_000)
+        order, total = str(self.next_checkout), total or self.rng.randint(4_000, 250_000)
         self.next_checkout += 1
         self.numbers[order] = []
         self._give(order, number)
