@@ -72,7 +72,7 @@ def build(base: str, tag: str, warm: bool) -> str:
         raise UserError(f"{base} needs glibc and Python 3.11 or later, as python:3.13-slim has")
     target = f"{major}.{minor}", machine, int(libc[1].split(".")[1])
 
-    script = harness_script()
+    script = _harness_script()
     path = f"{vf.Runtime.scripts_dir}/{hashlib.sha256(script).hexdigest()}.py"
     with TemporaryDirectory() as folder:
         context = Path(folder)
@@ -93,7 +93,7 @@ def build(base: str, tag: str, warm: bool) -> str:
     return tag
 
 
-def harness_script() -> bytes:
+def _harness_script() -> bytes:
     """The program that the installed `bash` harness prepares in every container."""
     scripts = []
 

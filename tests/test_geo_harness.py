@@ -85,7 +85,7 @@ async def observe(harness, steps, task=TASK, **agent):
         "ok": trace.ok,
         "reward": trace.reward if trace.ok else None,
         "metrics": trace.metrics,
-        "stop": trace.stop_condition,
+        "stop": trace.ok and trace.stop_condition,
         "messages": [(node.message.role, node.message.content) for node in trace.nodes],
         "errors": [(error.type, error.status_code) for error in trace.errors],
         "calls": [

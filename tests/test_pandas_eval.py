@@ -3,10 +3,10 @@
 import json
 
 import pytest
+import verifiers.v1 as vf
 
 from envkit.bench import containers, interrupted
 from envkit.evaluate import evaluate
-from envkit.image import harness_script
 from envkit.pandas_policies import pandas_agent
 from envkit.slips import careless
 from samples import EASY, HARD, REPO, command, pandas_tasks, replay, rewards, traces, validate
@@ -66,12 +66,12 @@ def test_ctrl_c_leaves_no_container(image):
     assert interrupted(image, rollouts=2) == (2, 0)
 
 
-async def test_the_harness_finds_itself_installed(container):
-    before = await container.run(["sh", "-c", "touch /tmp/mark; ls ~/.cache/uv/env*"], {})
-    python, _ = await container.prepare_uv_script(harness_script(), activate=False)
-    assert before.stdout.strip() in python
-    new = await container.run(["find", "/root", "-name", "*.py*", "-newer", "/tmp/mark"], {})
-    assert (new.exit_code, [f for f in new.stdout.split() if "site-packages/openai" in f]) == (
-        0,
-        [],
-    )
+async def test_the_harness_installs_no_package_in_a_warm_image(container):
+    async def installed():
+        found = await container.run(["find", "/root", "-name", "*.dist-info"], {})
+        return sorted(found.stdout.split())
+
+    before = await installed()
+    await vf.load_harness(vf.harness_config_type("bash")()).setup(container)
+    assert any("openai" in path for path in before)
+    assert await installed() == before

@@ -13,15 +13,16 @@ CLAUSES = {
     "precedence": {
         "first": "Of the rules that match a sale, the one listed first applies.",
         "last": "Of the rules that match a sale, the one listed last applies.",
-        "specific": "Of the rules that match a sale, the one with the fewest wildcards applies, "
-        "and among equals the one listed last.",
+        "specific": "Of the rules that match a sale, the one with the fewest wildcards in its "
+        "condition columns applies, and among equals the one listed last.",
         "leftmost": "Of the rules that match a sale, those that name a value in the leftmost "
         "condition column beat those with a wildcard there; the next column decides among the "
         "rest, and so on. Among equals, the one listed first applies.",
     },
     "volume": {
         "sales": "Volume is the dollar value of sales, with no deduction for refunds.",
-        "net": "Volume is the dollar value of the month's sales less that of the month's refunds.",
+        "net": "Volume is the dollar value of the month's sales less that of the month's refunds, "
+        "each at the rate for its own date.",
         "count": "Volume is the number of sales.",
     },
     "pooling": {
@@ -34,7 +35,8 @@ CLAUSES = {
         "fixed": "The fee for a refund is the fixed part alone of the rule that would apply to a "
         "sale like it on the refund's own date. It is never waived.",
         "credit": "A refund has no fee, and earns a credit in its own month: its amount, at the "
-        "exchange rate of the sale that it refunds, times the percent that applies to that sale.",
+        "exchange rate of the sale that it refunds, times the percent that applies to that sale "
+        "on the sale's date.",
     },
     "allowance": {
         "first": "In each month, a merchant's first three sales pay no fixed part.",
@@ -42,9 +44,9 @@ CLAUSES = {
     },
     "backdating": {
         "corrected": "Some amendments were issued after the day from which they apply. A bill is "
-        "drawn up knowing only those issued by the end of its month, and is never reissued. Instead, "
-        "each bill adds a correction: what all earlier billed months come to under the amendments "
-        "now known, each month rounded as usual, less all that earlier bills charged.",
+        "drawn up knowing only those issued by the end of its month, and is never reissued. "
+        "Instead, each bill adds a correction: what all earlier billed months come to under the "
+        "amendments now known, each month rounded as usual, less all that earlier bills charged.",
     },
     "rounding": {
         "each": "Each fee and each credit is rounded to the cent before they are added up.",

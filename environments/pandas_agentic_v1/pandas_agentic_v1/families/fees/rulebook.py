@@ -52,14 +52,16 @@ A sale's fee is its value in dollars times its rule's percent, plus that rule's 
 dollars. A rule matches a sale if each of its conditions is the wildcard `*` or equals the value \
 for the sale or its merchant. The regions are NA (North America), EU, APAC and LATAM."""
 
-DATES = "It matches only while it is in force; a `*` for a date sets no limit."
+DATES = """\
+It matches only while it is in force. These two columns are not conditions, and a `*` in one sets \
+no limit."""
 TIERS = "A merchant's tier for a month is the highest that its volume in the month before reached."
 AMENDING = """\
 An amendment changes the rules for transactions dated on or after its day. Where two change the \
 same thing, the one with the later day holds."""
 BILLS = """\
-A month comes to the sum of its fees and of any credits, which are negative. Rounding sends half \
-a cent away from zero."""
+A month comes to the sum of its fees, less the credits for refunds if there are such. Rounding \
+sends half a cent away from zero."""
 
 
 def write_rulebook(book: Rulebook) -> str:

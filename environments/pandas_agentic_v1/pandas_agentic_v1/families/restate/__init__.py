@@ -22,8 +22,8 @@ table.
 
 In the true table:
 - date is YYYY-MM-DD, and amount, shipping and discount are dollars.
-- A `sale` line has a positive amount. A `refund` line's is usually negative, but is positive if it \
-takes back a refund from an earlier year. shipping and discount are never negative.
+- A `sale` line has a positive amount. A `refund` line's is usually negative, but is positive if \
+it takes back a refund from an earlier year. shipping and discount are never negative.
 - amount without its sign, divided by quantity, lies between the min_price and the max_price of \
 its sku in `catalogue.csv`, inclusive. A sku whose `ships` is `no` has zero shipping.
 - Every line falls under exactly one row of `controls.csv`, by its system (`all` means any) and \

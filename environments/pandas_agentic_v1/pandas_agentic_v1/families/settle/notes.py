@@ -45,8 +45,8 @@ PARAGRAPHS = [
     (
         1,
         "`bank.csv` has the transfers. A memo quotes an order number as ORDER or ORD, in any "
-        "letter case and not as the end of a longer word, then none or more spaces, `#` or `-`, then "
-        "the number. No other digits in a memo are an order number.",
+        "letter case and not as the end of a longer word, then none or more spaces, `#` or `-`, "
+        "then the number. No other digits in a memo are an order number.",
     ),
     (
         1,
