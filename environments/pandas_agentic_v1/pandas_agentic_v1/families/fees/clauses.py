@@ -46,7 +46,8 @@ CLAUSES = {
         "corrected": "Some amendments were issued after the day from which they apply. A bill is "
         "drawn up knowing only those issued by the end of its month, and is never reissued. "
         "Instead, each bill adds a correction: what all earlier billed months come to under the "
-        "amendments now known, each month rounded as usual, less all that earlier bills charged.",
+        "amendments now known, each month rounded as usual, less all that earlier bills charged. "
+        "That can make a bill negative.",
     },
     "rounding": {
         "each": "Each fee and each credit is rounded to the cent before they are added up.",
@@ -59,6 +60,6 @@ AMENDMENTS = {
     "fixed": "From {day}, the fixed part of {target} is {value}.",
     "withdraw": "From {day}, {target} is withdrawn.",
     "widen": "From {day}, {target} has a wildcard for {value}.",
-    "link": "From {day}, the percent of {target} is whatever that of {value} is on the day.",
+    "link": "From {day}, the percent of {target} is whatever that of {value} is on each sale's date.",
     "revoke": "From {day}, the rules read as if amendment {target} had never been made.",
 }

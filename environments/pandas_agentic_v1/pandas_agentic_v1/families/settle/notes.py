@@ -58,7 +58,7 @@ PARAGRAPHS = [
         "Trade customers are the exception. `accounts.csv` gives their orders, by present number. "
         "A transfer whose memo has an account code in place of order numbers clears some of that "
         "account's orders: it is exactly what they still owed, together, at that moment. If no set "
-        "of the orders placed by then fits, it matches no order.",
+        "of the orders placed by then fits, it matches no order. No transfer fits two sets.",
     ),
     (1, "## Crediting"),
     (1, "A payment for one order goes to that order in full, even if that overpays it."),
