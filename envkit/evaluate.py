@@ -22,7 +22,7 @@ def pandas_in_docker(image: str) -> list[str]:
 
 
 def start_eval(arguments: Sequence[str], url: str, run: Path) -> subprocess.Popen[bytes]:
-    """Start an eval that writes the folder `run`, sends no API key and uploads nothing."""
+    """Start an eval that writes to the absolute path `run`, with no API key and no upload."""
     command = [
         *(sys.executable, "-c", "from verifiers.v1.cli.eval.main import main; main()"),
         *arguments,
@@ -32,6 +32,7 @@ def start_eval(arguments: Sequence[str], url: str, run: Path) -> subprocess.Pope
     with _log(run).open("wb") as log:
         return subprocess.Popen(
             command,
+            cwd=run.parent,  # not ours, which a script on another thread may be borrowing
             stdout=subprocess.DEVNULL,
             stderr=log,
             env={**os.environ, "no_proxy": "127.0.0.1", "NO_PROXY": "127.0.0.1"},

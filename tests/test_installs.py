@@ -21,7 +21,6 @@ def alone(monkeypatch, tmp_path):
     def run(package, arguments, model):
         python = Path(os.environ["ENVKIT_ALONE"], package, "bin", "python")
         monkeypatch.setattr(sys, "executable", str(python))
-        monkeypatch.chdir(tmp_path)
         return rewards(evaluate([*arguments, "-n", "3"], model, tmp_path / "run"))
 
     return run

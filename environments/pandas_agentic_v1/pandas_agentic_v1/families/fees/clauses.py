@@ -60,6 +60,6 @@ AMENDMENTS = {
     "fixed": "From {day}, the fixed part of {target} is {value}.",
     "withdraw": "From {day}, {target} is withdrawn.",
     "widen": "From {day}, {target} has a wildcard for {value}.",
-    "link": "From {day}, the percent of {target} is whatever that of {value} is on each sale's date.",
+    "link": "From {day}, the percent of {target} follows that of {value} on each sale's date.",
     "revoke": "From {day}, the rules read as if amendment {target} had never been made.",
 }
