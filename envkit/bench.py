@@ -29,6 +29,7 @@ from envkit.pandas_policies import pandas_agent, shell_agent
 from envkit.runs import Run
 from envkit.terminal import print_table, status
 from geo_distance import GeoDistanceConfig, GeoDistanceTaskset
+from geo_distance.answer import read_km
 from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTask, PandasAgenticTaskset
 from pandas_agentic_v1.grading import find_fault
 from pandas_agentic_v1.orders import MAX_ROWS
@@ -93,6 +94,9 @@ def _geo(quick: bool) -> Iterator[Figure]:
     baseline = 1000 * _each(with_stock, model, stock).cpu
     cpu = 1000 * _each(usual, model, ours).cpu
     yield Figure("geo: CPU per rollout, ms", cpu, baseline, "the stock null harness")
+    tasks = GeoDistanceTaskset(GeoDistanceConfig(num_tasks=ours))
+    graded = _cpu(lambda: [t.credit(read_km(f"\\boxed{{{t.data.distance_km}}}")) for t in tasks])
+    yield Figure("geo: generate and grade a task, ms", 1000 * graded / ours, cpu, "its rollout")
     status(f"geo-distance: {many} rollouts, 256 at a time")
     paid = _run([*GEO, "--max-concurrent", "256"], model, many).paid
     yield Figure("geo: rollouts paid, 256 at a time", paid, many, "rollouts started")

@@ -46,7 +46,7 @@ def _read_box(text: str) -> float | None:
 def _read_statement(box: str, after: str) -> float | None:
     if relation := _last(RELATION, box):
         box = box[relation.end() :]
-    box = undress(box)
+    box = undress(box.replace("\n", "  "))
     number = QUANTITY.search(box)
     if not number or not FILLER.fullmatch(box, 0, number.start()):
         return None
