@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from samples import geo_tasks, pandas_tasks
+from samples import HARD, geo_tasks, pandas_tasks
 
 
 def digest(rows):
@@ -24,3 +24,8 @@ def test_pandas_agentic():
         digest((t.data.prompt, t.data.files, t.data.key) for t in pandas_tasks())
         == "5f8e9146f5df19e4"
     )
+
+
+def test_the_hard_families():
+    tasks = (t for level in (1, 2, 3) for t in pandas_tasks(6, families=HARD, difficulty=level))
+    assert digest((t.data.prompt, t.data.files, t.data.key) for t in tasks) == "972082ba33dab5be"

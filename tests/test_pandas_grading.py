@@ -17,6 +17,7 @@ KEYS = {
     "repair": "order_id,category,region,units,unit_price\nA,Toys,East,3,12.50\nB,Art,,,\n",
     "reconcile": '{"Toys": {"count": 3, "nulls": 1, "sum": 30.01, "mean": 10.0},'
     ' "Art": {"count": 0, "nulls": 2, "sum": 0.0, "mean": null}}',
+    "fees": '{"Oak": {"2024-04": 59.06}}',
     "merge": '{"joined_rows": 4, "left_only": ["A", "B"], "right_only": ["C"]}',
 }
 TASKS = [task.data for task in pandas_tasks(6, families=EASY + HARD)]
@@ -81,6 +82,7 @@ def fault(family, content, key):
         ("merge", '["C"]', '"C"', "wrong right_only"),
         ("merge", '["C"]', '{"C": 1}', "wrong right_only"),
         ("merge", '["C"]', '[["C"]]', "wrong right_only"),
+        ("fees", "59.06", "59.07", "wrong bill"),
         ("merge", "}", "} x", "not JSON"),
     ],
 )

@@ -4,7 +4,7 @@ import json
 from decimal import Decimal
 from random import Random
 
-from pandas_agentic_v1.compare import compare_json
+from pandas_agentic_v1.compare import Wrong, compare_json
 from pandas_agentic_v1.families.fees.billing import Bills, bill
 from pandas_agentic_v1.families.fees.records import read_records, write_records
 from pandas_agentic_v1.families.fees.rulebook import read_rulebook, write_rulebook
@@ -50,7 +50,12 @@ def reference(files: dict[str, str]) -> str:
 
 def check(text: str, key: str, tolerance: float) -> None:
     months = {month for bills in json.loads(key).values() for month in bills}
-    compare_json(text, key, months, tolerance)
+    try:
+        compare_json(text, key, months, tolerance)
+    except Wrong as wrong:
+        if wrong.kind.removeprefix("wrong ") in months:
+            wrong.kind = "wrong bill"  # one label to count by, whatever the month
+        raise
 
 
 def _key(bills: Bills) -> str:
