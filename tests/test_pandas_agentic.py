@@ -90,6 +90,15 @@ async def test_malformed_json_is_no_output(host):
     assert trace.info["failure"] == "not JSON"
 
 
+@pytest.mark.parametrize("timeout", ["setup_timeout", "agent_timeout"])
+async def test_a_timeout_before_the_first_turn_is_an_error(timeout, host):
+    task = pandas_task("merge")
+    trace = new_trace(task)
+    trace.stop(timeout)
+    with pytest.raises(vf.HarnessError, match=timeout):
+        await task.finalize(trace, host)
+
+
 async def test_scoring_without_finalize_is_an_error():
     task = pandas_task("merge")
     with pytest.raises(vf.TaskError, match="finalize did not finish"):

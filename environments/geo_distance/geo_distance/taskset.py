@@ -31,8 +31,8 @@ class GeoDistanceTask(vf.Task[GeoDistanceData, vf.State, GeoDistanceTaskConfig])
         """A model call that never answered is an error. verifiers 0.4.0 would score some as 0."""
         if trace.num_turns:
             return
-        if trace.stop_condition == "agent_timeout":
-            raise vf.HarnessError("the model did not reply within the rollout's time limit")
+        if trace.stop_condition in ("setup_timeout", "agent_timeout"):
+            raise vf.HarnessError(f"{trace.stop_condition} came before the model's reply")
         if trace.calls and (error := trace.calls[-1].error):
             raise vf.ProviderError(error.message, status_code=error.status_code or 502)
 

@@ -44,6 +44,9 @@ class PandasAgenticTask(vf.Task[PandasAgenticData, vf.State, PandasAgenticTaskCo
 
     async def finalize(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
         """Keep the file in the trace, so that scoring needs no sandbox."""
+        # verifiers 0.4.0 would score these as 0, though the agent never had a turn.
+        if not trace.num_turns and trace.stop_condition in ("setup_timeout", "agent_timeout"):
+            raise vf.HarnessError(f"{trace.stop_condition} came before the model's first reply")
         try:
             trace.info["artifact"] = await read_artifact(runtime, self.data.output)
         except NoOutput as fault:
