@@ -45,7 +45,8 @@ def server(*steps):
         requests.append(await request.json())
         step = steps[min(len(requests), len(steps)) - 1]
         if isinstance(step, int):
-            return web.json_response({"error": "maximum context length"}, status=step)
+            error = "maximum context length" if step == 400 else "refused"
+            return web.json_response({"error": error}, status=step)
         if isinstance(step, float):
             await asyncio.sleep(step)
         response = completion(requests[-1], step if isinstance(step, Reply) else RIGHT)
