@@ -158,11 +158,46 @@ async def test_cancelling_midway_leaks_no_socket(harness):
     assert len(os.listdir("/dev/fd")) <= before
 
 
-async def launch(runtime, endpoint, mcp_urls):
+async def launch(runtime, endpoint, mcp_urls, secret="hush-hush"):
     harness = NullHarness(vf.HarnessConfig(id="geo-distance"))
     return await harness.launch(
-        context(endpoint), new_trace(TASK), runtime, endpoint, "hush-hush", mcp_urls, TASK.data
+        context(endpoint), new_trace(TASK), runtime, endpoint, secret, mcp_urls, TASK.data
     )
+
+
+async def test_no_rollout_waits_for_a_connection(host):
+    crowd = asyncio.Barrier(101)  # aiohttp's default limit is 100
+
+    async def answer_together(request):
+        await crowd.wait()
+        return completion(await request.json(), RIGHT)
+
+    with serve(answer_together) as url:
+        async with asyncio.timeout(60):
+            results = await asyncio.gather(*(launch(host, url, {}) for _ in range(crowd.parties)))
+    assert {result.exit_code for result in results} == {0}
+
+
+async def test_overlapping_rollouts_share_connections_but_not_secrets_or_fates(host):
+    ports, asked = {}, Event()
+
+    async def handle(request):
+        secret = request.headers["Authorization"].removeprefix("Bearer ")
+        ports[secret] = request.transport.get_extra_info("peername")
+        if secret == "stuck":
+            asked.set()
+            await asyncio.sleep(60)
+        await asyncio.sleep(0.1)
+        return completion(await request.json(), RIGHT)
+
+    with serve(handle) as url:
+        stuck = asyncio.create_task(launch(host, url, {}, "stuck"))
+        assert await asyncio.to_thread(asked.wait, 60)
+        first = await launch(host, url, {}, "first")
+        asyncio.get_running_loop().call_soon(stuck.cancel)
+        second = await launch(host, url, {}, "second")
+    assert (stuck.cancelled(), first.exit_code, second.exit_code) == (True, 0, 0)
+    assert ports["first"] == ports["second"] != ports["stuck"]
 
 
 async def test_a_lost_endpoint_fails_without_showing_the_secret(host, caplog):

@@ -10,6 +10,8 @@ import verifiers.v1 as vf
 from verifiers.v1.dialects.chat import message_to_wire
 from verifiers.v1.harnesses import null
 
+from geo_distance.connections import shared_pool
+
 # The stock harness retries as the OpenAI SDK does.
 RETRIES = 2
 RETRY_STATUSES = (408, 409, 429)
@@ -67,13 +69,9 @@ def _on_host(runtime: vf.Runtime) -> bool:
 
 
 async def _converse(url: str, secret: str, model: str, messages: list[dict[str, Any]]) -> None:
-    async with aiohttp.ClientSession(
-        headers={"Authorization": f"Bearer {secret}"},
-        timeout=aiohttp.ClientTimeout(total=None),
-        cookie_jar=aiohttp.DummyCookieJar(),
-    ) as session:
+    async with shared_pool() as pool:
         while True:
-            message = await _complete(session, url, {"model": model, "messages": messages})
+            message = await _complete(pool, url, secret, {"model": model, "messages": messages})
             if not message.get("tool_calls"):
                 return
             messages.append({key: value for key, value in message.items() if value is not None})
@@ -87,15 +85,15 @@ def _refusal(call: dict[str, Any]) -> dict[str, Any]:
 
 
 async def _complete(
-    session: aiohttp.ClientSession, url: str, body: dict[str, Any]
+    pool: aiohttp.ClientSession, url: str, secret: str, body: dict[str, Any]
 ) -> dict[str, Any]:
     for attempt in range(RETRIES + 1):
         if attempt:
             await asyncio.sleep(0.25 * 2**attempt * random.uniform(0.75, 1))
-        # With this header, the server answers a retry from the turn it has already recorded.
-        headers = {"x-stainless-retry-count": str(attempt)}
+        # Given the count, the server answers a retry from the turn it has already recorded.
+        headers = {"Authorization": f"Bearer {secret}", "x-stainless-retry-count": str(attempt)}
         try:
-            async with session.post(url, json=body, headers=headers) as response:
+            async with pool.post(url, json=body, headers=headers) as response:
                 payload = await response.read()
         except aiohttp.ClientError as error:
             # Not the error's repr, which can hold the request's headers.
