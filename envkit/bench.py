@@ -4,6 +4,7 @@ A cost per rollout is the difference between a long run and a short one, divided
 rollouts. That takes out the time that `eval` needs to start.
 """
 
+import gc
 import json
 import os
 import platform
@@ -185,9 +186,15 @@ def _grade(task: PandasAgenticTask) -> bool:
 
 
 def _cpu(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    # One collection over all that start-up imported can take longer than the work does.
+    gc.collect()
+    gc.freeze()
+    try:
+        start = time.process_time()
+        work()
+        return time.process_time() - start
+    finally:
+        gc.unfreeze()
 
 
 def _peak_mb(work: Callable[[], object]) -> float:
