@@ -36,7 +36,7 @@ class Export(NamedTuple):
     unused_ids: list[str]
 
 
-@dataclass
+@dataclass(slots=True)
 class Line:
     """An order, and how the export writes each of its cells."""
 
@@ -78,9 +78,9 @@ def with_duplicates(rng: Random, rows: Sequence[T], repeated: Sequence[int]) -> 
 
     A copy comes after the next row, if there is one, so keeping the last changes the order.
     """
-    places = [(float(index), row) for index, row in enumerate(rows)]
-    places += [(rng.uniform(index + 1, len(rows)), rows[index]) for index in repeated]
-    return [row for _, row in sorted(places, key=lambda place: place[0])]
+    every = [*rows, *(rows[index] for index in repeated)]
+    places = [*range(len(rows)), *(rng.uniform(index + 1, len(rows)) for index in repeated)]
+    return [every[index] for index in sorted(range(len(every)), key=places.__getitem__)]
 
 
 def _line(
@@ -169,8 +169,10 @@ def _half_cent(draw: Callable[[], list[int]], divisor: int) -> list[int]:
 def _spread_gaps(rng: Random, lines: list[Line], mess_rate: float) -> None:
     """Bring the missing share up to `mess_rate`, as far as the planted cells allow."""
     columns = (REGION, UNITS, PRICE)
-    free = [(line, column) for line in lines for column in columns if column not in line.planted]
+    # A cell is one number, since a tuple for each keeps the garbage collector busy in large tables.
+    width = len(Order._fields)
+    free = [i * width + c for i, line in enumerate(lines) for c in columns if c not in line.planted]
     planted = sum(line.values.count(None) for line in lines)
     wanted = round(mess_rate * len(columns) * len(lines)) - planted
-    for line, column in rng.sample(free, min(max(wanted, 0), len(free))):
-        line.blank(column, rng.choice(MISSING))
+    for cell in rng.sample(free, min(max(wanted, 0), len(free))):
+        lines[cell // width].blank(cell % width, rng.choice(MISSING))
