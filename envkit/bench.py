@@ -17,6 +17,7 @@ from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Semaphore
 from typing import NamedTuple
@@ -87,13 +88,16 @@ def _ratio(ratio: float) -> str:
 
 
 def _geo(quick: bool) -> Iterator[Figure]:
-    ours, stock, many = (200, 4, 300) if quick else (2000, 30, 10_000)
+    ours, stock, many = (200, 4, 300) if quick else (2000, 15, 10_000)
     model, usual = answering(FORMULAS["exact"]), [*GEO, "--max-concurrent", "32"]
     with_stock = [*usual, "--env.agent.harness.id", "null"]
-    status("geo-distance: the stock harness, then ours")
+    status("geo-distance: the stock harness and ours, in turns")
     _run(with_stock, model, 1)  # the first run installs the stock harness's dependencies
-    baseline = 1000 * _each(with_stock, model, stock).cpu
-    cpu = 1000 * _each(usual, model, ours).cpu
+    baseline, cpu = _in_turns(
+        lambda: 1000 * _each(with_stock, model, stock).cpu,
+        lambda: 1000 * _each(usual, model, ours).cpu,
+        quick,
+    )
     yield Figure("geo: CPU per rollout, ms", cpu, baseline, "the stock null harness")
     tasks = GeoDistanceTaskset(GeoDistanceConfig(num_tasks=ours))
     graded = _cpu(lambda: [t.credit(read_km(f"\\boxed{{{t.data.distance_km}}}")) for t in tasks])
@@ -104,15 +108,16 @@ def _geo(quick: bool) -> Iterator[Figure]:
 
 
 def _sandbox(base: str, quick: bool) -> Iterator[Figure]:
-    timed, many = (3, 4) if quick else (9, 60)
+    timed, many = (3, 4) if quick else (6, 60)
     cold, warm = (build(base, default_tag(warm), warm) for warm in (False, True))
     tasks = PandasAgenticTaskset(PandasAgenticConfig(num_tasks=many))
     model = pandas_agent(tasks)
-    status("pandas-agentic-v1: the unwarmed image, then the warm one")
-    baseline, rollout = (
-        _each([*pandas_in_docker(image), "--max-concurrent", "1"], model, timed).wall
-        for image in (cold, warm)
-    )
+
+    def seconds(image: str) -> float:
+        return _each([*pandas_in_docker(image), "--max-concurrent", "1"], model, timed).wall
+
+    status("pandas-agentic-v1: the unwarmed image and the warm one, in turns")
+    baseline, rollout = _in_turns(partial(seconds, cold), partial(seconds, warm), quick)
     yield Figure("pandas: time per rollout, s", rollout, baseline, "the same image, unwarmed")
     ours = _cpu(lambda: [_grade(task) for task in tasks]) / many
     yield Figure(
@@ -176,13 +181,22 @@ def _tasks(quick: bool) -> Iterator[Figure]:
         (f"geo: a list of {count} tasks", pairs, count),
     ]
     for name, work, size in workloads:
-        for unit, measure in (("CPU s", _cpu), ("peak MB", _peak_mb)):
-            small, large = (measure(partial(work, n)) for n in (size // 10, size))
-            yield Figure(f"{name}, {unit}", large, small, "a tenth of the size")
+        tenth, whole = partial(work, size // 10), partial(work, size)
+        small, large = _in_turns(partial(_cpu, tenth), partial(_cpu, whole), quick)
+        yield Figure(f"{name}, CPU s", large, small, "a tenth of the size")
+        yield Figure(f"{name}, peak MB", _peak_mb(whole), _peak_mb(tenth), "a tenth of the size")
 
 
 def _grade(task: PandasAgenticTask) -> bool:
     return find_fault(task.data.family, task.data.key, task.data.key, 0.001) is None
+
+
+def _in_turns(
+    first: Callable[[], float], second: Callable[[], float], quick: bool
+) -> tuple[float, float]:
+    """The median of each. Taking turns keeps a slow spell of the machine from hitting one side."""
+    firsts, seconds = zip(*((first(), second()) for _ in range(1 if quick else 3)), strict=True)
+    return median(firsts), median(seconds)
 
 
 def _cpu(work: Callable[[], object]) -> float:
