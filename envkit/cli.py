@@ -65,7 +65,9 @@ def parser() -> argparse.ArgumentParser:
 
     sub = command("show", "runs.show.main", "print a task's rollouts, and what each got wrong")
     sub.add_argument("path", type=Path, metavar="RUN", help=RUN)
-    sub.add_argument("index", type=int, metavar="INDEX", help="the task's index, from 0")
+    sub.add_argument(
+        "index", metavar="INDEX", help="a task's index, from 0, or a rollout's number, such as 3.2"
+    )
 
     sub = command("rescore", "runs.rescore.main", "score a run again, changing only what is named")
     sub.add_argument("path", type=Path, metavar="RUN", help="a run's folder")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from envkit.runs.tally import Tally
     from envkit.runs.trace import Message, Tool, Trace
-    from envkit.tasks.row import Record, Row
+    from envkit.tasks.row import Acting, Record, Row
 
 
 class Adapter(Protocol):
@@ -47,7 +47,7 @@ class Adapter(Protocol):
     def grade(self, row: Row, answer: bytes) -> tuple[float, str]:
         """The reward, and the reason for it."""
 
-    def demonstrate(self, row: Row) -> tuple[list[Message], list[Tool], str]:
+    def demonstrate(self, row: Row, acting: Acting) -> tuple[list[Message], list[Tool], str]:
         """A worked solution: its messages, its tools and its answer. It may run the task's code."""
 
     def answer(self, trace: Trace) -> str | None:

@@ -26,10 +26,10 @@ class Differences(NamedTuple):
     header: tuple[str, ...] = ("where", "found", "expected")
 
 
-def main(path: Path, index: int) -> None:
+def main(path: Path, index: str) -> None:
     run = Run(path)
     run.tolerate_bad_settings()
-    rollouts, printed = run.task(index), set()
+    rollouts, printed = run.task(int(index)), set()
     for number, rollout in enumerate(rollouts, start=1):
         trace = run.trace(rollout)
         title = f"Task {index} ({about(rollout, trace)}): rollout {number} of {len(rollouts)}"

@@ -12,7 +12,7 @@ from envkit.runs.reading import Run
 from envkit.runs.trace import Message, Tool
 from envkit.settings import Settings
 from envkit.staging import new_folder
-from envkit.tasks.row import Row
+from envkit.tasks.row import Acting, Row
 from envkit.tasks.sources import Stream, interleave, open_source
 from envkit.terminal import progress, status
 
@@ -71,7 +71,7 @@ def _task(row: Row) -> Line:
 
 def _worked(row: Row) -> Line:
     adapter = ADAPTERS[row.env]
-    messages, tools, answer = adapter.demonstrate(row)
+    messages, tools, answer = adapter.demonstrate(row, Acting())
     reward, reason = adapter.grade(row, answer.encode())
     if reward < 1:
         raise UserError(f"the demonstration of task {row.idx} earns {reward:.3f}: {reason}")

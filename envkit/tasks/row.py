@@ -1,6 +1,6 @@
 """A task outside its environment: as a dataset's row, and as an exported folder's record."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, FiniteFloat
 
@@ -29,6 +29,8 @@ class Row(BaseModel):
     """The name of the file that holds the answer."""
     key: str
     plan: str = ""
+    solution: str = ""
+    """A script that writes the answer, or for geo-distance a worked reply."""
     scoring: dict[str, float]
 
     @property
@@ -45,3 +47,10 @@ class Record(BaseModel):
     files: dict[str, str] = {}
     scoring: dict[str, Annotated[FiniteFloat, Field(ge=0)]]
     plan: str | None = None
+
+
+class Acting(NamedTuple):
+    """How the agent of a demonstration acts."""
+
+    actions: str = "tool_calls"
+    max_turns: int | None = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from envkit.adapters.geo.worked import worked_haversine
 from envkit.runs.trace import Message, Tool, Trace
-from envkit.tasks.row import Record, Row
+from envkit.tasks.row import Acting, Record, Row
 from geo_distance import grading
 from geo_distance.pairs import BUILDERS
 from geo_distance.prompt import POINT, read_points
@@ -73,7 +73,7 @@ def grade(row: Row, answer: bytes) -> tuple[float, str]:
     return verdict.reward, prefix + verdict.reason
 
 
-def demonstrate(row: Row) -> tuple[list[Message], list[Tool], str]:
+def demonstrate(row: Row, acting: Acting) -> tuple[list[Message], list[Tool], str]:
     reply = worked_haversine(*read_points(row.prompt), row.scoring["full_credit_err"])
     said = {"system": row.system_prompt, "user": row.prompt, "assistant": reply}
     return [Message(role=role, content=text) for role, text in said.items() if text], [], reply

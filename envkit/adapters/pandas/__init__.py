@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from envkit.adapters.pandas.workspace import run_script, workspace
 from envkit.runs.trace import Message, Tool, Trace
-from envkit.tasks.row import File, Record, Row
+from envkit.tasks.row import Acting, File, Record, Row
 from pandas_agentic_v1 import grading
 from pandas_agentic_v1.families import FAMILIES
 from pandas_agentic_v1.family import Recipe
@@ -40,6 +40,8 @@ def held_out(settings: Mapping[str, Any]) -> str | None:
     reasons = {
         f"seed {BENCHMARK_SEED} is the benchmark's": settings.get("seed") == BENCHMARK_SEED,
         "the test split is held out": settings.get("split") == "test",
+        'split = "all" has the test domains too': settings.get("split") == "all"
+        and bool({"wrangle", "investigate"} & set(settings.get("families", ()))),
     }
     return ", and ".join(reason for reason, holds in reasons.items() if holds) or None
 
@@ -93,10 +95,10 @@ def grade(row: Row, answer: bytes) -> tuple[float, str]:
     return verdict.reward(row.scoring["partial_credit"]), reason
 
 
-def demonstrate(row: Row) -> tuple[list[Message], list[Tool], str]:
+def demonstrate(row: Row, acting: Acting) -> tuple[list[Message], list[Tool], str]:
     from envkit.adapters.pandas.worked import worked_session
 
-    return worked_session(row, _recipe(row.kind, row.plan).solution())
+    return worked_session(row, _recipe(row.kind, row.plan), acting)
 
 
 def answer(trace: Trace) -> str | None:

@@ -8,11 +8,15 @@ from pathlib import Path
 
 from envkit.adapters.pandas.workspace import run_script, workspace
 from envkit.runs.trace import Message, Tool, ToolCall
-from envkit.tasks.row import Row
+from envkit.tasks.row import Acting, Row
+from pandas_agentic_v1.family import Recipe
 from pandas_agentic_v1.harness.framing import SYSTEM_PROMPT, TOOLS
 
 
-def worked_session(row: Row, solution: str) -> tuple[list[Message], list[Tool], str]:
+def worked_session(
+    row: Row, recipe: Recipe, acting: Acting
+) -> tuple[list[Message], list[Tool], str]:
+    solution = recipe.solution()
     system = "\n\n".join(filter(None, [SYSTEM_PROMPT, row.system_prompt]))
     messages = [Message(role="system", content=system), Message(role="user", content=row.prompt)]
 
