@@ -38,8 +38,11 @@ class Adapter(Protocol):
     def held_out(self, settings: Mapping[str, Any]) -> str | None:
         """Why these tasks should not be trained on."""
 
+    def posed(self, data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
+        """The task that has this data, without its solution."""
+
     def row(self, data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
-        """The task that has this data."""
+        """With its solution. If the data is from a run, that is text to save and never to run."""
 
     def rederive(self, record: Record) -> Row:
         """An exported task, with its key worked out from its inputs."""

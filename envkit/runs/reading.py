@@ -119,22 +119,24 @@ class Run:
         """The task as the model faced it, and what the model did."""
         trace = self.trace(rollout)
         with self._blaming(rollout.place.line):
-            return self._row(rollout, trace), trace
+            return rollout.adapter.row(trace.data, self._scoring(rollout)), trace
 
     def examine(self, rollout: Rollout, how: Callable[[Row, Trace], Iterable[Item]]) -> list[Item]:
         """What `how` finds in a wrong answer. A task that this release can't read gives nothing."""
+        if not rollout.wrong:
+            return []
         trace = self.trace(rollout)
         try:
-            return list(how(self._row(rollout, trace), trace)) if rollout.wrong else []
+            return list(how(rollout.adapter.posed(trace.data, self._scoring(rollout)), trace))
         except BAD_DATA as error:
             if rollout.kind not in self._unexamined:
                 status(f"Can't examine {rollout.kind} task {rollout.idx}: {causes(error)}")
             self._unexamined.add(rollout.kind)
             return []
 
-    def _row(self, rollout: Rollout, trace: Trace) -> Row:
-        settings, adapter = self.settings(rollout.env), rollout.adapter
-        return adapter.row(trace.data, settings.scoring if settings else adapter.SCORING)
+    def _scoring(self, rollout: Rollout) -> dict[str, float]:
+        settings = self.settings(rollout.env)
+        return settings.scoring if settings else rollout.adapter.SCORING
 
     def settings(self, env: str) -> Settings | None:
         return self.saved if self.saved and env == self.saved.adapter.ID else None

@@ -40,7 +40,7 @@ def held_out(settings: Mapping[str, Any]) -> str | None:
     return None
 
 
-def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
+def posed(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
     return Row(
         env=ID,
         idx=data["idx"],
@@ -53,6 +53,11 @@ def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
     )
 
 
+def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
+    reply = worked_haversine(*read_points(data["prompt"]), scoring["full_credit_err"])
+    return posed(data, scoring).model_copy(update={"solution": reply})
+
+
 def rederive(record: Record) -> Row:
     if record.kind not in BUILDERS:
         raise ValueError(f"the kind {record.kind!r} is not one of {', '.join(BUILDERS)}")
@@ -63,7 +68,8 @@ def rederive(record: Record) -> Row:
     scoring = {name: record.scoring[name] for name in SCORING}
     if not 0 < scoring["full_credit_err"] < scoring["zero_credit_err"]:
         raise ValueError("full_credit_err must be between 0 and zero_credit_err")
-    return row({"idx": 0, "tier": record.kind, "prompt": record.prompt, "distance_km": km}, scoring)
+    data = {"idx": 0, "tier": record.kind, "prompt": record.prompt, "distance_km": km}
+    return posed(data, scoring)
 
 
 def grade(row: Row, answer: bytes) -> tuple[float, str]:
@@ -74,9 +80,9 @@ def grade(row: Row, answer: bytes) -> tuple[float, str]:
 
 
 def demonstrate(row: Row, acting: Acting) -> tuple[list[Message], list[Tool], str]:
-    reply = worked_haversine(*read_points(row.prompt), row.scoring["full_credit_err"])
-    said = {"system": row.system_prompt, "user": row.prompt, "assistant": reply}
-    return [Message(role=role, content=text) for role, text in said.items() if text], [], reply
+    said = {"system": row.system_prompt, "user": row.prompt, "assistant": row.solution}
+    messages = [Message(role=role, content=text) for role, text in said.items() if text]
+    return messages, [], row.solution
 
 
 def answer(trace: Trace) -> str | None:

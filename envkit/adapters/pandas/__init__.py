@@ -46,7 +46,7 @@ def held_out(settings: Mapping[str, Any]) -> str | None:
     return ", and ".join(reason for reason, holds in reasons.items() if holds) or None
 
 
-def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
+def posed(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
     recipe = _recipe(data["family"], data.get("plan"))
     return Row(
         env=ID,
@@ -63,6 +63,11 @@ def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
         plan=data.get("plan") or "",
         scoring=scoring,
     )
+
+
+def row(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
+    script = _recipe(data["family"], data.get("plan")).solution()
+    return posed(data, scoring).model_copy(update={"solution": script})
 
 
 def rederive(record: Record) -> Row:
