@@ -1,6 +1,6 @@
 """What the model is told and offered, as plain values.
 
-The words are those of verifiers' `bash` harness, so that scores under the two are comparable.
+For tool calls, the words are those of verifiers' `bash` harness, so that scores are comparable.
 """
 
 from typing import Any
@@ -35,4 +35,8 @@ BASH_ONLY_PROMPT = (
 SYSTEM_PROMPT = (
     f"{BASH_ONLY_PROMPT} "
     "You also have an edit tool for single-occurrence string replacement in a file."
+)
+CODE_BLOCKS_PROMPT = (
+    "Act by writing one fenced python or bash code block. It runs in the task's folder. "
+    "If you get another turn, you see its output. When done, reply with no block."
 )
