@@ -262,6 +262,24 @@ def test_score_needs_only_a_row():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("chat", "reward"),
+    [
+        (None, 0),
+        ([], 0),
+        ([("user", "1000 km")], 0),
+        ([("user", "5 km"), ("assistant", "1000 km")], 1),
+        ([("assistant", "5 km"), ("assistant", "1000 km"), ("tool", "5 km")], 1),
+        ([("assistant", "1000 km"), ("assistant", None)], 0),
+        ([("assistant", [{"type": "text", "text": "1000 km"}, {"type": "image"}])], 1),
+    ],
+)
+def test_a_chat_is_read_by_its_last_assistant_message(chat, reward):
+    row = {"key": "1000.0", "scoring": {"full_credit_err": 0.01, "zero_credit_err": 0.5}}
+    reply = chat and [{"role": role, "content": content} for role, content in chat]
+    assert score(row, reply) == reward
+
+
 def test_any_thread_reads_the_same():
     with ThreadPoolExecutor(4) as pool:
         threaded = list(pool.map(lambda case: read_km(*case[:2]), CASES))
