@@ -1,10 +1,26 @@
-"""95% intervals in which the task is the unit: its rollouts are not independent."""
+"""95% intervals in which the task is the unit: its rollouts are not independent.
 
+These are Gaffke's bounds. Add one task that went as badly as a task can, weigh every task by an
+exponential draw, and take the 2.5th percentile of the weighted mean. The added task stands for
+those that the sample missed, and no task can lower the bound by going better.
+
+With one rollout a task, this is the Clopper-Pearson interval, and a difference leaves out 0 just
+when the exact sign test rejects it. Where tasks vary less than 0s and 1s do, it is narrower.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean, stdev
+from math import floor, fsum
 from typing import TypedDict
 
-from scipy.special import betaincinv, stdtrit  # quicker to import than scipy.stats
+import numpy as np
+from scipy.optimize import brentq
+
+TAIL = 0.025
+LEVELS = 1000
+"""A task's mean is rounded outward to one of this many, so that any number of tasks is quick."""
+STEP = 0.04
+GRID = np.arange(STEP / 2, 12, STEP)
 
 
 class Estimate(TypedDict):
@@ -14,37 +30,45 @@ class Estimate(TypedDict):
 
 
 def clustered_mean(totals: Sequence[float], sizes: Sequence[int]) -> Estimate | None:
-    """The mean of values in [0, 1], from each task's total and number of rollouts.
-
-    This is Clopper-Pearson at the sample size that the cluster-robust variance implies (Korn and
-    Graubard's method). Unlike a normal interval, it keeps a width when all tasks are solved.
-    """
+    """The mean of values in [0, 1], from each task's total and number of rollouts."""
     if not sizes:
         return None
-    tasks, rollouts = len(sizes), sum(sizes)
-    mean = sum(totals) / rollouts
-    spread = sum((total - mean * size) ** 2 for total, size in zip(totals, sizes, strict=True))
-    effective = float(tasks)
-    if tasks > 1 and spread > 1e-12:
-        variance = spread / rollouts**2 * tasks / (tasks - 1)
-        few_tasks = (stdtrit(rollouts - 1, 0.975) / stdtrit(tasks - 1, 0.975)) ** 2
-        effective = min(mean * (1 - mean) / variance * few_tasks, rollouts)
-    hits, misses = mean * effective, (1 - mean) * effective
-    return Estimate(
-        mean=mean,
-        low=float(betaincinv(hits, misses + 1, 0.025)) if hits > 0 else 0.0,
-        high=float(betaincinv(hits + 1, misses, 0.975)) if misses > 0 else 1.0,
-    )
+    means = [total / size for total, size in zip(totals, sizes, strict=True)]
+    low, high = _bounds(means, sizes)
+    return Estimate(mean=sum(totals) / sum(sizes), low=low, high=high)
 
 
 def mean_difference(differences: Sequence[float]) -> Estimate:
-    """A paired t interval, from one difference in [-1, 1] for each task."""
-    mean, tasks = fmean(differences), len(differences)
-    if tasks > 1 and stdev(differences) > 1e-9:
-        margin = stdtrit(tasks - 1, 0.975) * stdev(differences) / tasks**0.5
-        low, high = mean - margin, mean + margin
-    else:
-        # No spread was seen, but this share of tasks could still differ by any amount.
-        unseen = 1 - 0.025 ** (1 / tasks)
-        low, high = mean - unseen * (1 + mean), mean + unseen * (1 - mean)
-    return Estimate(mean=mean, low=max(float(low), -1.0), high=min(float(high), 1.0))
+    """A paired interval, from one difference in [-1, 1] for each task."""
+    tasks = len(differences)
+    low, high = _bounds([(difference + 1) / 2 for difference in differences], [1] * tasks)
+    return Estimate(mean=fsum(differences) / tasks, low=2 * low - 1, high=2 * high - 1)
+
+
+def _bounds(means: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]:
+    return _lower(means, sizes), 1 - _lower([1 - mean for mean in means], sizes)
+
+
+def _lower(means: Sequence[float], sizes: Sequence[int]) -> float:
+    tasks = Counter(zip((floor(mean * LEVELS) / LEVELS for mean in means), sizes, strict=True))
+    tasks[0, max(sizes)] += 1
+    mean, size, count = np.array([(*task, count) for task, count in sorted(tasks.items())]).T
+    if mean.max() <= 0:
+        return 0.0
+
+    def excess(bound: float) -> float:
+        return _chance_negative(size * (mean - bound), count) - TAIL
+
+    centre = count @ (size * mean) / (count @ size)
+    spread = np.sqrt(count @ (size * (mean - centre)) ** 2) / (count @ size)
+    return float(brentq(excess, max(centre - 5 * spread, 0), centre))
+
+
+def _chance_negative(scales: np.ndarray, counts: np.ndarray) -> float:
+    """That a sum of scaled exponential draws is below 0, with `counts` draws at each scale.
+
+    This is Imhof's integral of the characteristic function, over u = sinh(GRID).
+    """
+    scaled = np.outer(np.sinh(GRID), scales / np.sqrt(counts @ scales**2))
+    angle, length = np.arctan(scaled) @ counts, np.exp(-np.log1p(scaled**2) @ counts / 2)
+    return float(0.5 - np.sum(length * np.sin(angle) / np.tanh(GRID)) * STEP / np.pi)

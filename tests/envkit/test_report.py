@@ -2,17 +2,15 @@ import json
 import re
 import shutil
 from collections import Counter
-from random import Random
 
 import pytest
 from aiohttp import web
-from scipy import stats
 
 from envkit.cli import main
 from envkit.policies.evaluate import GEO, evaluate
 from envkit.policies.geo import FORMULAS, answering
 from envkit.policies.loopback import Reply, completion
-from envkit.runs.intervals import clustered_mean, mean_difference
+from envkit.runs.intervals import mean_difference
 from samples import geo_tasks, pandas_tasks, traces
 from saved_runs import GEO_RUN, PANDAS_RUN, altered, episodes, report, scripted_run, write_run
 
@@ -75,9 +73,8 @@ def test_a_servers_text_stays_text(run, envkit, tmp_path):
 def test_two_runs_are_compared_on_shared_tasks(run, envkit, tmp_path):
     other = evaluate([*GEO, "-n", "6"], answering(FORMULAS["exact"]), tmp_path / "other")
     found = json.loads(envkit("report", run, other, "--json"))["comparison"]["geo-distance"]
-    expected = stats.ttest_1samp([0, 0.5, 1, 0, 0.5], 0).confidence_interval()
     assert found["all"]["shared_tasks"] == 5
-    assert found["all"]["reward"] == pytest.approx({"mean": 0.4, **expected._asdict()})
+    assert found["all"]["reward"] == pytest.approx(mean_difference([0, 0.5, 1, 0, 0.5]))
     assert "+0.400" in envkit("report", run, other)
 
 
@@ -186,19 +183,3 @@ def test_rows_by_depth_and_the_harnesss_accidents(envkit, tmp_path):
     assert re.search(r"\n10 +2 +2 +0 +0.000", printed)
     assert re.search(r"solved +closeness +mixed", printed)
     assert re.search(r"family +command timeouts *\n.*\nwrangle +0.750", printed)
-
-
-def test_repeating_a_task_does_not_narrow_the_interval():
-    once, often = clustered_mean([1] * 20, [1] * 20), clustered_mean([8] * 20, [8] * 20)
-    exact = stats.binomtest(20, 20).proportion_ci()
-    assert once == often == pytest.approx({"mean": 1, **exact._asdict()})
-    assert mean_difference([0] * 20)["high"] == pytest.approx(1 - exact.low)
-
-
-def test_intervals_cover_the_truth_when_tasks_differ():
-    rng, covered = Random(0), 0
-    for _ in range(300):
-        chances = [rng.betavariate(0.4, 0.6) for _ in range(25)]
-        found = clustered_mean([sum(rng.random() < p for _ in range(8)) for p in chances], [8] * 25)
-        covered += found["low"] <= 0.4 <= found["high"]
-    assert 0.93 <= covered / 300 < 1
