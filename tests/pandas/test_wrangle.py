@@ -205,7 +205,7 @@ def test_a_bad_setting_is_refused_with_its_range(setting, allowed):
 def test_every_domain_has_what_the_steps_need():
     for domain in DOMAINS.values():
         fields = domain.events.fields
-        kinds = Counter(field.kind for field in fields)
+        kinds = Counter(field.meaning for field in fields)
         assert [kinds[kind] for kind in ("id", "ref", "instant", "money")] == [1, 1, 1, 2]
         joined = [*fields, *domain.parties.fields, *domain.rates.fields]
         names = [name for field in joined for name in field.names.split()]

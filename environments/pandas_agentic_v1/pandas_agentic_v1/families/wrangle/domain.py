@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal[
+Meaning = Literal[
     "id",  # names one row
     "ref",  # names a party, such as a customer
     "instant",  # in UTC, and no two rows share one
@@ -22,14 +22,14 @@ Kind = Literal[
     "code",  # five digits, often with a leading zero
     "written",  # a date as DD/MM/YYYY
 ]
-DECIMALS: tuple[Kind, ...] = ("money", "price", "level")
-INTEGERS: tuple[Kind, ...] = ("count", "whole", "place", "percent")
-TIMES: tuple[Kind, ...] = ("instant", "day")
-RAW: tuple[Kind, ...] = ("text", "country", "code", "written")
+DECIMALS: tuple[Meaning, ...] = ("money", "price", "level")
+INTEGERS: tuple[Meaning, ...] = ("count", "whole", "place", "percent")
+TIMES: tuple[Meaning, ...] = ("instant", "day")
+RAW: tuple[Meaning, ...] = ("text", "country", "code", "written")
 
 
 class Field(NamedTuple):
-    kind: Kind
+    meaning: Meaning
     names: str
     values: str = ""
     """The labels of a category or a text, with commas between, or the prefix of an id or a ref."""

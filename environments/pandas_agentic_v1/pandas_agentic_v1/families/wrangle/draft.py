@@ -4,14 +4,14 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Self
 
-from pandas_agentic_v1.families.wrangle.domain import Domain, Kind
+from pandas_agentic_v1.families.wrangle.domain import Domain, Meaning
 from pandas_agentic_v1.families.wrangle.layout import Layout
 from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table, present
 from pandas_agentic_v1.family import Knobs
 
 
 class Unfit(Exception):
-    """This kind of step has nothing to work on here."""
+    """This form of step has nothing to work on here."""
 
 
 @dataclass
@@ -29,15 +29,13 @@ class Draft:
     made: list[str] = field(default_factory=list)
     """The columns that steps made, changed or chose rows by. The result shows them."""
     used: set[str] = field(default_factory=set)
-    """Every name in the settings of the steps so far."""
+    """The columns that the steps so far read or write."""
     unread: set[str] = field(default_factory=set)
     """The made or changed columns that no later step has read."""
-    fresh: set[str] = field(default_factory=set)
-    """The columns that the step being drawn makes."""
     first: bool = True
 
     def copy(self) -> Self:
-        return replace(self, columns={**self.columns}, files={**self.files}, fresh=set())
+        return replace(self, columns={**self.columns}, files={**self.files})
 
     @property
     def gentle(self) -> bool:
@@ -48,13 +46,17 @@ class Draft:
         return any(row[column] is None for row in self.rows)
 
     def pick(
-        self, *kinds: Kind, gaps: bool | None = None, new: bool = False, but: tuple[str, ...] = ()
+        self,
+        *meanings: Meaning,
+        gaps: bool | None = None,
+        new: bool = False,
+        but: tuple[str, ...] = (),
     ) -> str:
         """A column, most often one that waits to be read. A `new` one is as it was in the file."""
         names = [
             name
-            for name, kind in self.columns.items()
-            if kind in kinds
+            for name, meaning in self.columns.items()
+            if meaning in meanings
             and name not in but
             and not (new and name in self.used)
             and (gaps is None or gaps == self.has_gaps(name))
@@ -63,14 +65,13 @@ class Draft:
             raise Unfit
         return self.rng.choices(names, [6 if name in self.unread else 1 for name in names])[0]
 
-    def add(self, name: str, kind: Kind) -> str:
+    def add(self, name: str, meaning: Meaning) -> str:
         if name in self.columns:
             raise Unfit
-        return self.change(name, kind)
+        return self.change(name, meaning)
 
-    def change(self, name: str, kind: Kind | None = None) -> str:
-        self.columns[name] = kind or self.columns[name]
-        self.fresh.add(name)
+    def change(self, name: str, meaning: Meaning | None = None) -> str:
+        self.columns[name] = meaning or self.columns[name]
         return self.show(name)
 
     def show(self, name: str) -> str:

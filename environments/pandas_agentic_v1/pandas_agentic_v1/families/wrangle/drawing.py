@@ -48,7 +48,7 @@ class Drawn(NamedTuple):
 
 def draw_plan(rng: Random, domain: Domain, knobs: Knobs) -> Drawn | None:
     events = draw_events(rng, domain.events, knobs.num_rows)
-    key = [name for name, kind in events.columns.items() if kind == "id"]
+    key = [name for name, meaning in events.columns.items() if meaning == "id"]
     at = Draft(rng, knobs, domain, domain.events.noun, events.columns, key, events.rows)
     at.plant(draw_name(rng, domain.events.files), events)
     taken: list[Taken] = []
@@ -61,25 +61,25 @@ def draw_plan(rng: Random, domain: Domain, knobs: Knobs) -> Drawn | None:
 
 def _next_steps(at: Draft, taken: list[Taken]) -> Iterator[tuple[Draft, list[Taken]]]:
     left, seen = at.knobs.depth - len(taken) - 1, {type(each.step) for each in taken}
-    kinds = [
-        kind
-        for kind in STEPS.values()
-        if kind not in seen and (kind.PLAIN or not at.gentle)
-        if left <= kind.FOLLOWERS and (at.first or not kind.FIRST_ONLY)
+    forms = [
+        form
+        for form in STEPS.values()
+        if form not in seen and (form.PLAIN or not at.gentle)
+        if left <= form.FOLLOWERS and (at.first or not form.FIRST_ONLY)
     ]
-    while kinds:
-        [kind] = at.rng.choices(kinds, [kind.WEIGHT for kind in kinds])
-        kinds.remove(kind)
+    while forms:
+        [form] = at.rng.choices(forms, [form.WEIGHT for form in forms])
+        forms.remove(form)
         with suppress(Unfit):
-            yield _take(kind, at, taken, left)
+            yield _take(form, at, taken, left)
 
 
 def _take(
-    kind: type[Step], before: Draft, taken: list[Taken], left: int
+    form: type[Step], before: Draft, taken: list[Taken], left: int
 ) -> tuple[Draft, list[Taken]]:
     at = before.copy()
-    step = kind.draw(at)
-    names = set(_strings(list(vars(step).values())))
+    step = form.draw(at)
+    names = step.reads | step.writes
     if at.unread - names - at.columns.keys():  # an earlier step's work would go unused
         raise Unfit
     given, inputs = at.rows, {name: table.rows for name, (_, table) in at.files.items()}
@@ -102,22 +102,14 @@ def _take(
         kept(each, {slip: step.run(rows, inputs) for slip, rows in each.wrong.items()})
         for each in taken
     ]
-    at.used, at.unread, at.first = at.used | names, (at.unread - names) | at.fresh, False
+    at.used, at.unread, at.first = at.used | names, (at.unread - names) | step.writes, False
     return at, [*earlier, new._replace(words=list(step.words(before)))]
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _strings(item)
-    elif isinstance(value, str):
-        yield value
 
 
 def _finish(at: Draft, taken: list[Taken], events: Table) -> Drawn | None:
     """Choose what the files and the result show, and see that each step still matters there."""
     rng = at.rng
-    idle = [n for n, kind in events.columns.items() if n not in at.used and kind != "id"]
+    idle = [n for n, meaning in events.columns.items() if n not in at.used and meaning != "id"]
     plain = [name for name in idle if events.columns[name] not in (*RAW, "instant")]
     dropped = set(idle) - set(rng.sample(plain, min(len(plain), 1 if at.gentle else 2)))
     files = {
@@ -157,4 +149,4 @@ def _finish(at: Draft, taken: list[Taken], events: Table) -> Drawn | None:
 
 
 def _without(columns: dict[str, Any], names: set[str]) -> dict[str, Any]:
-    return {name: kind for name, kind in columns.items() if name not in names}
+    return {name: meaning for name, meaning in columns.items() if name not in names}

@@ -9,7 +9,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS, TIMES, Kind
+from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS, TIMES, Meaning
 from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table
 from pandas_agentic_v1.families.wrangle.wording import Sentence, listing, literal
 
@@ -51,7 +51,7 @@ class Layout(NamedTuple):
         return ".jsonl" if self.json_lines else ".tsv" if self.separator == "\t" else ".csv"
 
     def write(self, table: Table) -> str:
-        writers = {name: self._writer(kind) for name, kind in table.columns.items()}
+        writers = {name: self._writer(meaning) for name, meaning in table.columns.items()}
         rows = [
             [None if row[name] is None else write(row[name]) for name, write in writers.items()]
             for row in table.rows
@@ -72,7 +72,7 @@ class Layout(NamedTuple):
             if self.json_lines
             else csv.DictReader(lines, delimiter=self.separator)
         )
-        readers = {name: self._reader(kind) for name, kind in columns.items()}
+        readers = {name: self._reader(meaning) for name, meaning in columns.items()}
         return [
             {
                 name: None if record[name] in (None, self.marker) else read(record[name])
@@ -113,7 +113,7 @@ class Layout(NamedTuple):
                 f"`{self.marker}` marks an empty cell.",
                 f"Read `{self.marker}` as no value.",
             )
-        if times := [name for name, kind in table.columns.items() if kind in TIMES]:
+        if times := [name for name, meaning in table.columns.items() if meaning in TIMES]:
             names, form = listing(times), DATES[self.dates]
             if table.columns[times[0]] == "instant":
                 form += " HH:MM:SS, in UTC"
@@ -129,10 +129,10 @@ class Layout(NamedTuple):
             yield f"    {variable} = pd.DataFrame(map(json.loads, lines))"
         else:
             yield f"{variable} = pd.read_csv({', '.join([literal(file), *self._options(columns)])})"
-        for name, kind in columns.items():
-            if kind in TIMES:
+        for name, meaning in columns.items():
+            if meaning in TIMES:
                 column = f"{variable}[{literal(name)}]"
-                form = f", format={literal(self._format(kind))}" * (self.dates != ISO)
+                form = f", format={literal(self._format(meaning))}" * (self.dates != ISO)
                 yield f"{column} = pd.to_datetime({column}{form})"
 
     def _options(self, columns: Columns) -> Iterator[str]:
@@ -142,26 +142,26 @@ class Layout(NamedTuple):
             yield f"decimal={literal(self.decimal)}"
         if self.title:
             yield "skiprows=1"
-        if codes := [name for name, kind in columns.items() if kind == "code"]:
+        if codes := [name for name, meaning in columns.items() if meaning == "code"]:
             yield f"dtype={literal(dict.fromkeys(codes, 'str'))}"
         if self.marker or "country" in columns.values():
             yield f"keep_default_na=False, na_values={literal([self.marker])}"
 
-    def _format(self, kind: Kind) -> str:
-        return f"{self.dates} %H:%M:%S" if kind == "instant" else self.dates
+    def _format(self, meaning: Meaning) -> str:
+        return f"{self.dates} %H:%M:%S" if meaning == "instant" else self.dates
 
-    def _writer(self, kind: Kind) -> Callable[[Any], Any]:
-        if kind in TIMES:
-            return lambda time: time.strftime(self._format(kind))
-        if kind in DECIMALS:
+    def _writer(self, meaning: Meaning) -> Callable[[Any], Any]:
+        if meaning in TIMES:
+            return lambda time: time.strftime(self._format(meaning))
+        if meaning in DECIMALS:
             return float if self.json_lines else lambda x: f"{x:.2f}".replace(".", self.decimal)
         return lambda value: value
 
-    def _reader(self, kind: Kind) -> Callable[[Any], Any]:
-        if kind in TIMES and self.dates == ISO:
+    def _reader(self, meaning: Meaning) -> Callable[[Any], Any]:
+        if meaning in TIMES and self.dates == ISO:
             return datetime.fromisoformat
-        if kind in TIMES:
-            return lambda cell: datetime.strptime(cell, self._format(kind))
-        if kind in DECIMALS:
+        if meaning in TIMES:
+            return lambda cell: datetime.strptime(cell, self._format(meaning))
+        if meaning in DECIMALS:
             return lambda cell: Decimal(cell.replace(self.decimal, "."))
-        return int if kind in INTEGERS else str
+        return int if meaning in INTEGERS else str

@@ -50,7 +50,7 @@ class Plan:
             files = {
                 name: (Layout(*how), columns) for name, (how, columns) in plan["files"].items()
             }
-            steps = [STEPS[kind](**settings) for kind, settings in plan["steps"]]
+            steps = [STEPS[form](**settings) for form, settings in plan["steps"]]
             return cls(**{**plan, "files": files, "steps": steps})
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ValueError(f"this is not a wrangle plan: {error!r}") from None
@@ -67,7 +67,9 @@ class Plan:
         return Layout().write(Table("the result", self.columns, rows))
 
     def reference(self, files: Files, slip: str = "") -> str:
-        inputs = {name: how.read(files[name], kinds) for name, (how, kinds) in self.files.items()}
+        inputs = {
+            name: how.read(files[name], meanings) for name, (how, meanings) in self.files.items()
+        }
         rows = next(iter(inputs.values()))
         for step, its_slip in self._steps_with(slip):
             rows = step.run(rows, inputs, its_slip)

@@ -74,7 +74,7 @@ def _result(drawn: Drawn) -> Iterator[Sentence]:
             "A missing value is an empty cell.",
             "Where there is no value, write nothing.",
         )
-    if times := [kind for kind in plan.columns.values() if kind in TIMES]:
+    if times := [meaning for meaning in plan.columns.values() if meaning in TIMES]:
         forms = {"day": "dates as YYYY-MM-DD", "instant": "times as YYYY-MM-DD HH:MM:SS"}
-        form = " and ".join(form for kind, form in forms.items() if kind in times)
+        form = " and ".join(form for meaning, form in forms.items() if meaning in times)
         yield f"Write {form}.", f"Please give {form}.", f"Show {form}."

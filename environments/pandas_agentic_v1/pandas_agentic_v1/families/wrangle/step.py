@@ -18,6 +18,10 @@ NULL_KEYS = "missing keys matched"
 class Step(ABC):
     """A frozen dataclass of settings that JSON can hold. In `apply` and `pandas`, "" is no slip."""
 
+    READS: ClassVar[tuple[str, ...]] = ()
+    """The settings that name the columns that it looks at. Each holds a name, a list or None."""
+    WRITES: ClassVar[tuple[str, ...]] = ()
+    """The same for those that it makes or changes, which a later step or the result must use."""
     SLIPS: ClassVar[tuple[str, ...]] = ()
     SKIPPED: ClassVar[str | None] = None
     """The slip of leaving the step out. A step without one makes a column that is needed later."""
@@ -44,6 +48,18 @@ class Step(ABC):
     @abstractmethod
     def pandas(self, slip: str) -> str:
         """Source that does it to `df`, leaving the rows in the order that `apply` does."""
+
+    @property
+    def reads(self) -> set[str]:
+        return self._columns(self.READS)
+
+    @property
+    def writes(self) -> set[str]:
+        return self._columns(self.WRITES)
+
+    def _columns(self, settings: tuple[str, ...]) -> set[str]:
+        values = filter(None, (getattr(self, setting) for setting in settings))
+        return {name for value in values for name in ([value] if isinstance(value, str) else value)}
 
     def slips(self) -> Sequence[str]:
         """Those that these settings allow."""

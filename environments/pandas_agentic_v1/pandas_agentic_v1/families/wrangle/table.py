@@ -7,13 +7,13 @@ from decimal import Decimal
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pandas_agentic_v1.families.wrangle.domain import Kind
+from pandas_agentic_v1.families.wrangle.domain import Meaning
 from pandas_agentic_v1.tables import to_cent
 
 Row = dict[str, Any]
 """A value is None, a str, an int, a Decimal or a datetime. A day is its midnight."""
 Rows = list[Row]
-Columns = dict[str, Kind]
+Columns = dict[str, Meaning]
 Inputs = dict[str, Rows]
 """The rows of each file, with the main table first."""
 

@@ -27,8 +27,8 @@ def draw_name(rng: Random, names: str) -> str:
 
 
 def draw_events(rng: Random, events: Entity, size: int) -> Table:
-    [ref] = (field for field in events.fields if field.kind == "ref")
-    parties = draw_values(rng, ref._replace(kind="id"), max(size // 6, 5))
+    [ref] = (field for field in events.fields if field.meaning == "ref")
+    parties = draw_values(rng, ref._replace(meaning="id"), max(size // 6, 5))
     refs, instants = zip(*rng.sample(list(islice(_bursts(rng, parties), size)), size), strict=True)
     due = [time + timedelta(days=rng.randint(3, 60)) for time in instants]
     given = {
@@ -38,11 +38,11 @@ def draw_events(rng: Random, events: Entity, size: int) -> Table:
     }
     columns, cells = {}, []
     for field in events.fields:
-        values = list(given.get(field.kind) or draw_values(rng, field, size))
-        if field.gaps or (field.kind in ("ref", "price") and rng.random() < 0.4):
+        values = list(given.get(field.meaning) or draw_values(rng, field, size))
+        if field.gaps or (field.meaning in ("ref", "price") and rng.random() < 0.4):
             for index in rng.sample(range(size), round(size * GAP_RATE / (2 - field.gaps))):
                 values[index] = None
-        columns[draw_name(rng, field.names)] = field.kind
+        columns[draw_name(rng, field.names)] = field.meaning
         cells.append(values)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
     return Table(f"the {events.noun}s", columns, rows)
@@ -52,13 +52,13 @@ def draw_about(rng: Random, entity: Entity, key: str, refs: Sequence[str | None]
     """A row for each of `refs`."""
     fields = {draw_name(rng, field.names): field for field in entity.fields}
     cells = zip(refs, *(draw_values(rng, f, len(refs)) for f in fields.values()), strict=True)
-    columns: Columns = {key: "ref", **{name: field.kind for name, field in fields.items()}}
+    columns: Columns = {key: "ref", **{name: field.meaning for name, field in fields.items()}}
     rows = [dict(zip(columns, row, strict=True)) for row in cells]
     return Table(f"the {entity.noun}s", columns, rows)
 
 
 def draw_values(rng: Random, field: Field, size: int) -> list[Any]:
-    match field.kind:
+    match field.meaning:
         case "id":
             low = 10 ** len(str(size * 10))
             return [f"{field.values}{n}" for n in sorted(rng.sample(range(low, 10 * low), size))]

@@ -21,6 +21,8 @@ class Allocate(Step):
     key: str
     name: str
 
+    READS = ("weight", "key")
+    WRITES = ("name",)
     SLIPS = (ROUNDED, CENTS_LOST)
 
     @classmethod

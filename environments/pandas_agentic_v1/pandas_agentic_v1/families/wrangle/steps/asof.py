@@ -37,16 +37,18 @@ class AsOf(Step):
     end: str | None
     name: str
 
+    READS = ("key", "time")
+    WRITES = ("name",)
     WEIGHT = 1.5
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
         rng, rates, time = at.rng, at.domain.rates, at.pick(*TIMES)
-        names = next(f.names for f in at.domain.events.fields if f.kind == "category").split()
+        names = next(f.names for f in at.domain.events.fields if f.meaning == "category").split()
         key = at.pick("category", but=tuple(name for name in at.columns if name not in names))
         start, end = rng.choice([("valid_from", "valid_until"), ("starts_on", "expires_on")])
         [field], ends, rows = rates.fields, rng.random() < 0.5, []
-        name = at.add(draw_name(rng, field.names), field.kind)
+        name = at.add(draw_name(rng, field.names), field.meaning)
         for (label,), group in grouped(at.rows, key).items():
             # Rates start and end on days that have rows, and the first may be in force already.
             days = sorted({day_of(row[time]) for row in group})
@@ -58,7 +60,7 @@ class AsOf(Step):
                     [rate] = draw_values(rng, field, 1)
                     rows.append({key: label, start: since, end: until, name: rate})
         rng.shuffle(rows)
-        columns: Columns = {key: "category", start: "day", end: "day", name: field.kind}
+        columns: Columns = {key: "category", start: "day", end: "day", name: field.meaning}
         if not ends:
             del columns[end]
         file = at.plant(draw_name(rng, rates.files), Table(f"the {rates.noun}s", columns, rows))

@@ -33,6 +33,8 @@ class Calendar(Step):
     day: str
     name: str
 
+    READS = ("time", "column")
+    WRITES = ("day", "name")
     SLIPS = (QUIET_DAYS, LAST_DAY, MEAN_FOR_SUM)
     FOLLOWERS = 1
     WEIGHT = 4

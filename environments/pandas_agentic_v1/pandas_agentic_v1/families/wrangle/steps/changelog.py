@@ -24,6 +24,8 @@ class ChangeLog(Step):
     time: str
     action: str
 
+    READS = ("key", "column")
+    WRITES = ("column",)
     SLIPS = (DELETES_FIRST, FILE_ORDER)
     SKIPPED = "change log ignored"
 

@@ -50,6 +50,7 @@ class Latest(Step):
     key: str
     time: str
 
+    READS = ("key", "time")
     SLIPS = (WRONG_END, FILE_ORDER, SKIPS_GAPS)
     SKIPPED = "older rows kept"
     WEIGHT = 2.5
@@ -60,7 +61,9 @@ class Latest(Step):
         if not at.first:
             return cls(at.pick("ref", gaps=False), time)
         rng, key = at.rng, at.pick("id")
-        edited = [name for name, kind in at.columns.items() if kind in (*DECIMALS, "category")]
+        edited = [
+            name for name, meaning in at.columns.items() if meaning in (*DECIMALS, "category")
+        ]
         rows = at.rows + [
             {
                 **row,

@@ -31,6 +31,8 @@ class Product(Step):
     count: str
     name: str
 
+    READS = ("price", "count")
+    WRITES = ("name",)
     SLIPS = (GAP_AS_ZERO,)
     PLAIN = True
     WEIGHT = 3
@@ -65,6 +67,8 @@ class Plus(Step):
     gap_is_zero: bool
     name: str
 
+    READS = ("amount", "extra")
+    WRITES = ("name",)
     PLAIN = True
 
     @classmethod
@@ -112,6 +116,8 @@ class Percentage(Step):
     """A price and a count, or their product."""
     name: str
 
+    READS = ("percent", "factors")
+    WRITES = ("name",)
     WEIGHT = 2
 
     @classmethod

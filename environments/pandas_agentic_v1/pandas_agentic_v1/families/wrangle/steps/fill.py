@@ -18,6 +18,8 @@ class Default(Step):
     column: str
     value: str | int
 
+    READS = ("column",)
+    WRITES = ("column",)
     SLIPS = ("rows with gaps dropped",)
     SKIPPED = "gaps left unfilled"
     PLAIN = True
@@ -53,6 +55,8 @@ class Forward(Step):
     within: str
     time: str
 
+    READS = ("column", "within", "time")
+    WRITES = ("column",)
     SLIPS = (ACROSS, FILE_ORDER)
     SKIPPED = "gaps left unfilled"
     WEIGHT = 1.5

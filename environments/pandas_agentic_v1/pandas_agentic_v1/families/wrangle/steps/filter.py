@@ -28,6 +28,7 @@ class Bound(Step):
     operator: str
     bound: str
 
+    READS = ("column",)
     SKIPPED = "filter skipped"
     PLAIN = True
     WEIGHT = 2
@@ -76,6 +77,7 @@ class Exclude(Step):
     value: str
     keep_gaps: bool
 
+    READS = ("column",)
     SKIPPED = "filter skipped"
     PLAIN = True
 
@@ -123,6 +125,7 @@ class Until(Step):
     column: str
     last: str
 
+    READS = ("column",)
     SLIPS = ("last day cut at its first minute",)
     SKIPPED = "filter skipped"
 

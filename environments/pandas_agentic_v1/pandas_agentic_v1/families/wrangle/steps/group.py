@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pandas_agentic_v1.families.wrangle.domain import DECIMALS, Kind
+from pandas_agentic_v1.families.wrangle.domain import DECIMALS, Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft, Unfit
 from pandas_agentic_v1.families.wrangle.step import GAP_AS_ZERO, MEAN_FOR_SUM, Step
 from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, grouped, mean, present
@@ -15,7 +15,7 @@ MEAN_OF_MEANS = "mean of means"
 ROWS_FOR_DISTINCT = "rows counted for distinct values"
 DISTINCT_FOR_ROWS = "distinct values counted for rows"
 
-KEYS: tuple[Kind, ...] = ("category", "period", "ref", "day")
+KEYS: tuple[Meaning, ...] = ("category", "period", "ref", "day")
 FUNCTIONS = {
     "money": ["sum", "sum", "mean"],
     "count": ["sum"],
@@ -27,7 +27,7 @@ FUNCTIONS = {
     "period": ["distinct"],
     "ref": ["distinct"],
 }
-"""What it makes sense to ask of each kind of column, with the plainest first."""
+"""What it makes sense to ask of a column, by its meaning, with the plainest first."""
 NAMES = {"sum": "total_{}", "mean": "avg_{}", "max": "max_{}", "distinct": "distinct_{}"}
 PHRASES = {
     "sum": ("the sum of `{}`", "the summed `{}`", "the total `{}`"),
@@ -54,29 +54,37 @@ class Group(Step):
     FOLLOWERS = 2
     WEIGHT = 4
 
+    @property
+    def reads(self) -> set[str]:
+        return {*self.keys, *(column for _, _, column in self.figures), *filter(None, [self.party])}
+
+    @property
+    def writes(self) -> set[str]:
+        return {name for name, _, _ in self.figures}
+
     @classmethod
     def draw(cls, at: Draft) -> Self:
-        rng, kinds, rows = at.rng, dict(at.columns), at.rows
+        rng, meanings, rows = at.rng, dict(at.columns), at.rows
         keys = [at.pick(*KEYS, gaps=False) if at.gentle else at.pick(*KEYS)]
-        waiting = [name for name in kinds if name in at.unread and name not in keys]
-        keys += [name for name in waiting if kinds[name] in ("category", "period")][:1]
-        sources = [name for name in waiting if name not in keys and kinds[name] in FUNCTIONS]
+        waiting = [name for name in meanings if name in at.unread and name not in keys]
+        keys += [name for name in waiting if meanings[name] in ("category", "period")][:1]
+        sources = [name for name in waiting if name not in keys and meanings[name] in FUNCTIONS]
         if not sources or rng.random() < 0.5:
             sources.append(at.pick(*DECIMALS, "count", "ref", but=(*keys, *sources)))
         if len(sources) > 5 or len(grouped(rows, *keys)) > len(rows) * 2 // 3:
             raise Unfit
         figures = []
         for column in sources:
-            functions = FUNCTIONS[kinds[column]]
+            functions = FUNCTIONS[meanings[column]]
             function = functions[0] if at.gentle else rng.choice(functions)
-            kind = {"sum": kinds[column], "distinct": "whole"}.get(function)
-            kind = kind or ("level" if kinds[column] in DECIMALS else "whole")
+            meaning = {"sum": meanings[column], "distinct": "whole"}.get(function)
+            meaning = meaning or ("level" if meanings[column] in DECIMALS else "whole")
             name = NAMES[function].format(column.replace("_total", ""))
-            figures.append([at.add(name, kind), function, column])
+            figures.append([at.add(name, meaning), function, column])
         if not at.gentle and rng.random() < 0.5:
             figures.append([at.add(f"{at.noun.split()[-1]}_count", "whole"), "rows", keys[0]])
         at.reshape(keys, [name for name, _, _ in figures])
-        party = next((n for n in kinds if kinds[n] == "ref" and n not in keys), None)
+        party = next((n for n in meanings if meanings[n] == "ref" and n not in keys), None)
         return cls(keys, figures, None if at.gentle else party)
 
     def words(self, at: Draft) -> Iterator[Sentence]:

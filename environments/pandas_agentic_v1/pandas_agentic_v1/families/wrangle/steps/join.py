@@ -24,6 +24,8 @@ class Join(Step):
     blank: bool
     """Whether it has a row with no key."""
 
+    READS = ("key",)
+    WRITES = ("column",)
     PLAIN = True
     WEIGHT = 2
 

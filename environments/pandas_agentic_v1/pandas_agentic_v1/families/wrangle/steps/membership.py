@@ -29,6 +29,7 @@ class Membership(Step):
     listed: bool
     blank: bool
 
+    READS = ("key",)
     SKIPPED = "list ignored"
     PLAIN = True
     WEIGHT = 1.5

@@ -19,6 +19,8 @@ class Pivot(Step):
     labels: list[str]
     column: str
 
+    READS = ("down", "across", "column")
+    WRITES = ("labels",)
     SLIPS = (MEAN_FOR_SUM, CELLS_LEFT_EMPTY)
     FOLLOWERS = 0
     WEIGHT = 8

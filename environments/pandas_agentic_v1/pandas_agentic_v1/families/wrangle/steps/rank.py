@@ -58,6 +58,9 @@ class Rank(Step):
     dense: bool
     name: str
 
+    READS = ("column", "within")
+    WRITES = ("name",)
+
     @classmethod
     def draw(cls, at: Draft) -> Self:
         column, within = _draw_scope(at)
@@ -110,6 +113,8 @@ class Top(Step):
     tiebreak: str | None
     """With none, all that tie for the last place are kept."""
 
+    READS = ("column", "within", "tiebreak")
+    WRITES = ("column",)  # it changes no value, but the result must show what it chose by
     SKIPPED = "top rows not picked"
     FOLLOWERS = 2
     WEIGHT = 2

@@ -22,6 +22,8 @@ class Sessions(Step):
     minutes: int
     name: str
 
+    READS = ("key", "time")
+    WRITES = ("name",)
     SLIPS = (FROM_FIRST, AT_LIMIT)
 
     @classmethod

@@ -19,6 +19,8 @@ class Tidy(Step):
     column: str
     case: str
 
+    READS = ("column",)
+    WRITES = ("column",)
     SLIPS = (SPACES, CASE, NAMIBIA)
     SKIPPED = "text left as it was"
     PLAIN = True
@@ -63,6 +65,8 @@ class Prefix(Step):
     column: str
     name: str
 
+    READS = ("column",)
+    WRITES = ("name",)
     SLIPS = ("leading zeros lost",)
 
     @classmethod

@@ -21,6 +21,8 @@ class IsoWeek(Step):
     column: str
     name: str
 
+    READS = ("column",)
+    WRITES = ("name",)
     SLIPS = ("calendar year with ISO week",)
     WEIGHT = 2
 
@@ -55,6 +57,8 @@ class LocalDay(Step):
     hours: int
     name: str
 
+    READS = ("column",)
+    WRITES = ("name",)
     SLIPS = (UTC_DAY, BACKWARDS)
 
     @classmethod
@@ -89,6 +93,8 @@ class Month(Step):
     column: str
     name: str
 
+    READS = ("column",)
+    WRITES = ("name",)
     SLIPS = ("day and month swapped",)
 
     @classmethod

@@ -21,6 +21,7 @@ class Union(Step):
     swapped: list[str]
     """Two columns that change places in the second file."""
 
+    READS = ("key", "swapped")
     SLIPS = (BY_POSITION, OVERLAP)
     SKIPPED = "second file ignored"
     FIRST_ONLY = True
@@ -31,8 +32,8 @@ class Union(Step):
         rows, size = at.rows, len(at.rows)
         cut = at.rng.randint(size // 2, size * 2 // 3)
         at.replant(rows[:cut])
-        a, b = (name for name, kind in at.columns.items() if kind == "money")
-        columns = {{a: b, b: a}.get(name, name): kind for name, kind in at.columns.items()}
+        a, b = (name for name, meaning in at.columns.items() if meaning == "money")
+        columns = {{a: b, b: a}.get(name, name): meaning for name, meaning in at.columns.items()}
         stem = f"{variable(next(iter(at.files)))}_{draw_name(at.rng, 'part2 extra late')}"
         more = Table(f"more {at.noun}s", columns, rows[cut - at.rng.randint(2, size // 6) :])
         return cls(at.plant(stem, more), at.pick("id"), [a, b])

@@ -18,6 +18,8 @@ class Unpivot(Step):
     label: str
     name: str
 
+    READS = ("kept", "columns")
+    WRITES = ("label", "name")
     SLIPS = ("empty cells dropped",)
     FOLLOWERS = 0
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Self
 
-from pandas_agentic_v1.families.wrangle.domain import TIMES, Kind
+from pandas_agentic_v1.families.wrangle.domain import TIMES, Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft
 from pandas_agentic_v1.families.wrangle.step import Step
 from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, per_group
@@ -27,6 +27,8 @@ class Window(Step):
     """Its length, or None for a running total."""
     name: str
 
+    READS = ("column", "within", "time")
+    WRITES = ("name",)
     WEIGHT = 2
 
     @classmethod
@@ -34,8 +36,8 @@ class Window(Step):
         column, days = at.pick("money", "count"), at.rng.choice([None, None, 3, 7, 14])
         within, time = at.pick("ref", "category", gaps=False), at.pick(*TIMES)
         name = f"{column}_{days}d" if days else f"running_{column}"
-        kind: Kind = "level" if at.columns[column] == "money" else "whole"
-        return cls(column, within, time, days, at.add(name, kind))
+        meaning: Meaning = "level" if at.columns[column] == "money" else "whole"
+        return cls(column, within, time, days, at.add(name, meaning))
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         row, day = at.noun, at.day(self.time)
