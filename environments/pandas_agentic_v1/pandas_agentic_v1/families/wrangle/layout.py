@@ -44,7 +44,8 @@ class Layout(NamedTuple):
             return cls(dates=dates, json_lines=True)
         decimal = "," if has_habit() else "."
         separator = rng.choice(list(SEPARATORS)) if decimal == "," or has_habit() else ","
-        return cls(separator, decimal, rng.choice(MARKERS) * has_habit(), dates, has_habit())
+        marker = rng.choice(MARKERS)
+        return cls(separator, decimal, marker if has_habit() else "", dates, has_habit())
 
     @property
     def suffix(self) -> str:
@@ -59,7 +60,8 @@ class Layout(NamedTuple):
         if self.json_lines:
             return "".join(f"{json.dumps(dict(zip(writers, row, strict=True)))}\n" for row in rows)
         text = io.StringIO()
-        text.write(f"Export of {table.about}\n" * self.title)
+        if self.title:
+            text.write(f"Export of {table.about}\n")
         out = csv.writer(text, delimiter=self.separator, lineterminator="\n")
         out.writerow(writers)
         out.writerows([self.marker if cell is None else cell for cell in row] for row in rows)
@@ -132,7 +134,7 @@ class Layout(NamedTuple):
         for name, meaning in columns.items():
             if meaning in TIMES:
                 column = f"{variable}[{literal(name)}]"
-                form = f", format={literal(self._format(meaning))}" * (self.dates != ISO)
+                form = f", format={literal(self._format(meaning))}" if self.dates != ISO else ""
                 yield f"{column} = pd.to_datetime({column}{form})"
 
     def _options(self, columns: Columns) -> Iterator[str]:

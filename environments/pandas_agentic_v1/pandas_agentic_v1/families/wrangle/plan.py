@@ -86,15 +86,16 @@ class Plan:
             for line in layout.pandas(variable(name) if place else "df", name, columns)
         ]
         steps = [step.pandas(its) for step, its in self._steps_with(slip) if its != step.SKIPPED]
-        order = f"{literal([*self.order])}, ascending={[*self.order.values()]}"
-        ending = f"df = df.sort_values({order})\n" * bool(self.order)
-        ending += f'df[{literal([*self.columns])}].to_csv("{self.OUTPUT}", index=False)'
+        ending = f'df[{literal([*self.columns])}].to_csv("{self.OUTPUT}", index=False)'
+        if self.order:
+            order = f"{literal([*self.order])}, ascending={[*self.order.values()]}"
+            ending = f"df = df.sort_values({order})\n{ending}"
         source = "\n\n".join(["\n".join(reading), *steps, ending])
         for call, helper in HELPERS.items():
             if call in source:
                 source = f"\n{helper}\n\n\n{source.lstrip()}"
-        imports = "import json\n\n" * ("json.loads" in source) + "import pandas as pd"
-        return f"{imports}\n\n{source}\n"
+        imports = "import json\n\n" if "json.loads" in source else ""
+        return f"{imports}import pandas as pd\n\n{source}\n"
 
     def slips(self, traps: Sequence[str]) -> dict[str, str]:
         return {slip: self.solution(slip) for slip in traps}

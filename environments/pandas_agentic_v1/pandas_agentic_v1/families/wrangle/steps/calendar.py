@@ -80,7 +80,7 @@ class Calendar(Step):
     def pandas(self, slip: str) -> str:
         daily = f'df.groupby(df["{self.time}"].dt.normalize())["{self.column}"]'
         daily = f"average({daily})" if slip == MEAN_FOR_SUM else f"{daily}.sum().round(2)"
-        end = ', inclusive="left"' * (slip == LAST_DAY)
+        end = ', inclusive="left"' if slip == LAST_DAY else ""
         quiet = "dropna()" if slip == QUIET_DAYS else "fillna(0)"
         return (
             f"daily = {daily}\n"

@@ -76,8 +76,10 @@ class ChangeLog(Step):
 
     def pandas(self, slip: str) -> str:
         log, key, column = variable(self.file), self.key, self.column
-        log += f'[{log}["{self.action}"] != "delete"]' * (slip == DELETES_FIRST)
-        log += f'.sort_values("{self.time}")' * (slip != FILE_ORDER)
+        if slip == DELETES_FIRST:
+            log += f'[{log}["{self.action}"] != "delete"]'
+        if slip != FILE_ORDER:
+            log += f'.sort_values("{self.time}")'
         return (
             f'latest = {log}.drop_duplicates("{key}", keep="last").set_index("{key}")\n'
             f'df = df[df["{key}"].map(latest["{self.action}"]) != "delete"]\n'

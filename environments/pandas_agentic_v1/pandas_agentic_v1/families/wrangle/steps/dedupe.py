@@ -42,7 +42,7 @@ class Copies(Step):
         return [first for first, *others in copies if not (slip and others)]
 
     def pandas(self, slip: str) -> str:
-        return f"df = df.drop_duplicates({'keep=False' * bool(slip)})"
+        return "df = df.drop_duplicates(keep=False)" if slip else "df = df.drop_duplicates()"
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Latest(Step):
         return [rows[i] for i in sorted(g[0 if slip == WRONG_END else -1][""] for g in groups)]
 
     def pandas(self, slip: str) -> str:
-        ordered = "df" + f'.sort_values("{self.time}", kind="stable")' * (slip != FILE_ORDER)
+        ordered = "df" if slip == FILE_ORDER else f'df.sort_values("{self.time}", kind="stable")'
         if slip == SKIPS_GAPS:
             return f'df = {ordered}.groupby("{self.key}", as_index=False).last()'
         keep = "first" if slip == WRONG_END else "last"

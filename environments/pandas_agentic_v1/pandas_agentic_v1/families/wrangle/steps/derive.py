@@ -57,7 +57,9 @@ class Product(Step):
 
     def pandas(self, slip: str) -> str:
         product = f'(df["{self.price}"] * df["{self.count}"])'
-        return f'df["{self.name}"] = {product}{".fillna(0)" * bool(slip)}.round(2)'
+        if slip:
+            product += ".fillna(0)"
+        return f'df["{self.name}"] = {product}.round(2)'
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ class Percentage(Step):
             yield STAYS_EMPTY
 
     def slips(self) -> list[str]:
-        return [HALF_EVEN, FLOAT, *[EARLY] * (len(self.factors) - 1)]
+        return [HALF_EVEN, FLOAT, EARLY] if len(self.factors) > 1 else [HALF_EVEN, FLOAT]
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
         def share(percent: int, amount: Decimal, count: int = 1) -> Decimal:

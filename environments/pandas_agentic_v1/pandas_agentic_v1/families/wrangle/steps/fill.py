@@ -87,6 +87,6 @@ class Forward(Step):
         return per_group(rows, within, order, self.column, carried)
 
     def pandas(self, slip: str) -> str:
-        order = f'.sort_values("{self.time}")' * (slip != FILE_ORDER)
-        groups = f'.groupby("{self.within}")' * (slip != ACROSS)
+        order = f'.sort_values("{self.time}")' if slip != FILE_ORDER else ""
+        groups = f'.groupby("{self.within}")' if slip != ACROSS else ""
         return f'df["{self.column}"] = df{order}{groups}["{self.column}"].ffill()'

@@ -128,12 +128,9 @@ class Group(Step):
             )
 
     def slips(self) -> list[str]:
-        slips = {
-            "sum": [MEAN_FOR_SUM],
-            "mean": [GAP_AS_ZERO, *[MEAN_OF_MEANS] * bool(self.party)],
-            "distinct": [ROWS_FOR_DISTINCT],
-            "rows": [DISTINCT_FOR_ROWS] * bool(self.party),
-        }
+        slips = {"sum": [MEAN_FOR_SUM], "mean": [GAP_AS_ZERO], "distinct": [ROWS_FOR_DISTINCT]}
+        if self.party:
+            slips |= {"mean": [GAP_AS_ZERO, MEAN_OF_MEANS], "rows": [DISTINCT_FOR_ROWS]}
         found = (slip for _, function, _ in self.figures for slip in slips.get(function, []))
         return [NULL_GROUP, *dict.fromkeys(found)]
 
@@ -185,5 +182,6 @@ class Group(Step):
                 ("rows", DISTINCT_FOR_ROWS): f'groups["{self.party}"].nunique()',
             }
             lines.append(f'    "{name}": {sources.get((function, slip), sources[function, ""])},\n')
-        groups = f"groups = df.groupby({keys}{', dropna=False' * (slip != NULL_GROUP)})"
+        option = "" if slip == NULL_GROUP else ", dropna=False"
+        groups = f"groups = df.groupby({keys}{option})"
         return f"{groups}\ndf = pd.DataFrame({{\n{''.join(lines)}}}).reset_index()"

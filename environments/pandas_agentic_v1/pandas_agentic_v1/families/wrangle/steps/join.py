@@ -34,12 +34,16 @@ class Join(Step):
         rng, key, parties = at.rng, at.pick("ref"), at.domain.parties
         known = sorted(set(present(at.rows, key)))
         repeats, blank = not at.gentle and rng.random() < 0.7, not at.gentle and at.has_gaps(key)
-        refs = [*rng.sample(known, len(known) * 9 // 10), *at.filtered_out(key), *[None] * blank]
+        refs = [*rng.sample(known, len(known) * 9 // 10), *at.filtered_out(key)]
+        if blank:
+            refs.append(None)
         if len(refs) < 3:
             raise Unfit
         table = draw_about(rng, parties, key, refs)
         rows = table.rows
-        rows += rng.sample(rows, 1 + len(rows) // 6) * repeats
+        again = rng.sample(rows, 1 + len(rows) // 6)
+        if repeats:
+            rows += again
         rng.shuffle(rows)
         file = at.plant(draw_name(rng, parties.files), table)
         column = rng.choice([name for name in table.columns if name != key])
@@ -70,7 +74,8 @@ class Join(Step):
             )
 
     def slips(self) -> list[str]:
-        return [INNER, *[FAN_OUT] * self.repeats, *[NULL_KEYS] * self.blank]
+        possible = {INNER: True, FAN_OUT: self.repeats, NULL_KEYS: self.blank}
+        return [slip for slip in possible if possible[slip]]
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
         parties = grouped(inputs[self.file], self.key)
@@ -85,7 +90,9 @@ class Join(Step):
 
     def pandas(self, slip: str) -> str:
         lookup = f"{variable(self.file)}[{literal([self.key, self.column])}]"
-        lookup += f'.dropna(subset="{self.key}")' * (self.blank and slip != NULL_KEYS)
-        lookup += ".drop_duplicates()" * (self.repeats and slip != FAN_OUT)
+        if self.blank and slip != NULL_KEYS:
+            lookup += f'.dropna(subset="{self.key}")'
+        if self.repeats and slip != FAN_OUT:
+            lookup += ".drop_duplicates()"
         how = "inner" if slip == INNER else "left"
         return f'lookup = {lookup}\ndf = df.merge(lookup, on="{self.key}", how="{how}")'

@@ -42,7 +42,9 @@ class Membership(Step):
             raise Unfit
         refs = rng.sample(known, len(known) * 4 // 5 if listed else 1 + len(known) // 8)
         refs += [ref for ref in at.filtered_out(key) if rng.random() < 0.5]
-        refs += [*rng.choices(refs, k=1 + len(refs) // 3), *[None] * (not at.gentle)]
+        refs += rng.choices(refs, k=1 + len(refs) // 3)
+        if not at.gentle:
+            refs.append(None)
         rng.shuffle(refs)
         file = at.plant(draw_name(rng, notices.files), draw_about(rng, notices, key, refs))
         return cls(file, key, listed, blank=not at.gentle)
@@ -72,7 +74,8 @@ class Membership(Step):
             )
 
     def slips(self) -> list[str]:
-        return [*[MULTIPLIED if self.listed else NOT_IN], *[NULL_KEYS] * self.blank]
+        slip = MULTIPLIED if self.listed else NOT_IN
+        return [slip, NULL_KEYS] if self.blank else [slip]
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
         mentions = Counter(notice[self.key] for notice in inputs[self.file])
@@ -86,8 +89,8 @@ class Membership(Step):
 
     def pandas(self, slip: str) -> str:
         keys = f'{variable(self.file)}["{self.key}"]'
-        known = keys + ".dropna()" * (self.blank and slip != NULL_KEYS)
+        known = f"{keys}.dropna()" if self.blank and slip != NULL_KEYS else keys
         if slip == MULTIPLIED:
             return f'df = df.merge({known}, on="{self.key}")'
-        as_in_sql = f" & {keys}.notna().all()" * (slip == NOT_IN)
+        as_in_sql = f" & {keys}.notna().all()" if slip == NOT_IN else ""
         return f'df = df[{"" if self.listed else "~"}df["{self.key}"].isin({known}){as_in_sql}]'

@@ -60,7 +60,7 @@ class Pivot(Step):
     def pandas(self, slip: str) -> str:
         cells = f'df.groupby({literal([self.down, self.across])})["{self.column}"]'
         cells = f"average({cells})" if slip == MEAN_FOR_SUM else f"{cells}.sum().round(2)"
-        fill = ".fillna(0)" * (slip != CELLS_LEFT_EMPTY)
+        fill = "" if slip == CELLS_LEFT_EMPTY else ".fillna(0)"
         return (
             f"grid = {cells}.unstack()\n"
             f"df = grid.reindex(columns={literal(self.labels)}){fill}.reset_index()"

@@ -47,7 +47,7 @@ def _draw_scope(at: Draft) -> tuple[str, str | None]:
 
 
 def _pandas_ranks(column: str, within: str | None, method: str, table: str = "df") -> str:
-    groups = f'.groupby("{within}")' * bool(within)
+    groups = f'.groupby("{within}")' if within else ""
     return f'{table}{groups}["{column}"].rank(method="{method}", ascending=False)'
 
 
@@ -68,7 +68,7 @@ class Rank(Step):
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         name, column = f"`{self.name}`", f"`{self.column}`"
-        scope = f" within each `{self.within}`" * bool(self.within)
+        scope = f" within each `{self.within}`" if self.within else ""
         places = (
             "no number is skipped (1, 2, 2, 3)"
             if self.dense
@@ -135,7 +135,7 @@ class Top(Step):
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         rows, column = f"{at.noun}s", f"`{self.column}`"
-        scope = f" within each `{self.within}`" * bool(self.within)
+        scope = f" within each `{self.within}`" if self.within else ""
         yield (
             f"Keep the {self.n} {rows} with the highest {column}{scope}.",
             f"I only want the top {self.n} {rows} by {column}{scope}.",
@@ -175,6 +175,6 @@ class Top(Step):
         return [row for row, its in zip(rows, ranked, strict=True) if 0 < (its[""] or 0) <= self.n]
 
     def pandas(self, slip: str) -> str:
-        table = "df" + f'.sort_values("{self.tiebreak}")' * bool(self.tiebreak)
+        table = f'df.sort_values("{self.tiebreak}")' if self.tiebreak else "df"
         places = _pandas_ranks(self.column, self.within, self._method(slip), table)
         return f"place = {places}\ndf = df[place.reindex(df.index) <= {self.n}]"

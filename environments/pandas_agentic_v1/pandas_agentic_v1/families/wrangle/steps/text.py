@@ -51,13 +51,14 @@ class Tidy(Step):
         return computed(rows, self.column, tidy, self.column)
 
     def pandas(self, slip: str) -> str:
-        column = f'df["{self.column}"]'
-        calls = [
-            f'.mask({column} == "NA")' * (slip == NAMIBIA),
-            ".str.strip()" * (slip != SPACES),
-            f".str.{self.case}()" * (slip != CASE),
-        ]
-        return f"{column} = {column}{''.join(calls)}"
+        column = tidied = f'df["{self.column}"]'
+        if slip == NAMIBIA:
+            tidied += f'.mask({column} == "NA")'
+        if slip != SPACES:
+            tidied += ".str.strip()"
+        if slip != CASE:
+            tidied += f".str.{self.case}()"
+        return f"{column} = {tidied}"
 
 
 @dataclass(frozen=True)
@@ -87,5 +88,5 @@ class Prefix(Step):
         return computed(rows, self.name, lambda code: code.lstrip(zeros)[:2], self.column)
 
     def pandas(self, slip: str) -> str:
-        as_number = ".astype(int).astype(str)" * bool(slip)
+        as_number = ".astype(int).astype(str)" if slip else ""
         return f'df["{self.name}"] = df["{self.column}"]{as_number}.str[:2]'

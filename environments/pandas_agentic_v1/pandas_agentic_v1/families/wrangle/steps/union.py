@@ -55,6 +55,8 @@ class Union(Step):
         return rows + ([{**r, a: r[b], b: r[a]} for r in more] if slip == BY_POSITION else more)
 
     def pandas(self, slip: str) -> str:
-        more = variable(self.file) + ".set_axis(df.columns, axis=1)" * (slip == BY_POSITION)
-        once = f'.drop_duplicates("{self.key}")' * (slip != OVERLAP)
+        more = variable(self.file)
+        if slip == BY_POSITION:
+            more += ".set_axis(df.columns, axis=1)"
+        once = "" if slip == OVERLAP else f'.drop_duplicates("{self.key}")'
         return f"df = pd.concat([df, {more}], ignore_index=True){once}"

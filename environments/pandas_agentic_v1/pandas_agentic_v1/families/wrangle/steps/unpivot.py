@@ -54,5 +54,5 @@ class Unpivot(Step):
 
     def pandas(self, slip: str) -> str:
         names = f'var_name="{self.label}", value_name="{self.name}"'
-        drop = f'.dropna(subset="{self.name}")' * bool(slip)
+        drop = f'.dropna(subset="{self.name}")' if slip else ""
         return f"df = df.melt({literal(self.kept)}, {literal(self.columns)}, {names}){drop}"
