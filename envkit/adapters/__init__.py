@@ -1,6 +1,6 @@
 """All that the tools know about an environment. Each has a folder here, which fits `Adapter`.
 
-An adapter imports verifiers, pandas and matplotlib only in the functions that need them.
+An adapter imports verifiers and pandas only in the functions that need them.
 """
 
 from __future__ import annotations
@@ -13,9 +13,7 @@ from envkit.adapters import geo, pandas
 
 if TYPE_CHECKING:
     import verifiers.v1 as vf
-    from matplotlib.figure import SubFigure
 
-    from envkit.runs.tally import Tally
     from envkit.runs.trace import Message, Tool, Trace
     from envkit.tasks.row import Acting, Record, Row
 
@@ -30,6 +28,8 @@ class Adapter(Protocol):
     """The parts of the reward. A rollout is solved if the first is 1."""
     COLUMNS: Sequence[str]
     """The measures that go beside the reward. The rest count accidents."""
+    BANDS: Mapping[str, str]
+    """If answers are numbers: the settings that bound their relative error, and what each earns."""
     SCORING: dict[str, float]
     """The settings that a score depends on, with their defaults."""
 
@@ -70,9 +70,6 @@ class Adapter(Protocol):
 
     def differences(self, row: Row, trace: Trace) -> Iterable[tuple[str, str, str]]:
         """Where this wrong answer differs from the key, what it has, and what the key has."""
-
-    def draw(self, figure: SubFigure, kinds: dict[str, Tally], scoring: dict[str, float]) -> None:
-        """A picture of a run. `scoring` is empty if the run didn't save it."""
 
 
 _ADAPTERS: list[Adapter] = [geo, pandas]

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from envkit import UserError
+from envkit.adapters import ADAPTERS
 from envkit.runs.habits import OR, Diagnosis, diagnose
 from envkit.runs.reading import Rollout, Run
 from envkit.runs.tally import ALL, Tally, compare
@@ -64,6 +65,13 @@ class Results:
     @property
     def rows(self) -> dict[str, Tally]:
         return {**self.kinds, ALL: self.all}
+
+    @property
+    def bands(self) -> dict[str, float]:
+        """The relative error that earns each credit, if the run saved its settings."""
+        if not (settings := self.run.settings(self.env)):
+            return {}
+        return {credit: settings.scoring[name] for name, credit in ADAPTERS[self.env].BANDS.items()}
 
     def habits(self) -> dict[str, Any]:
         groups: dict[str, list[Diagnosis]] = defaultdict(list)

@@ -17,13 +17,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     import verifiers.v1 as vf
-    from matplotlib.figure import SubFigure
-
-    from envkit.runs.tally import Tally
 
 ID, TASK_TYPE, KIND = "geo-distance", "GeoDistanceTask", "tier"
 REWARDS: Sequence[str] = ("accuracy",)
 COLUMNS: Sequence[str] = ()
+BANDS: Mapping[str, str] = {"zero_credit_err": "some credit", "full_credit_err": "full credit"}
 SCORING = {"full_credit_err": 0.01, "zero_credit_err": 0.5}
 BENCHMARK_SEED = 1
 
@@ -126,9 +124,3 @@ def habits(row: Row, trace: Trace) -> list[str]:
 def differences(row: Row, trace: Trace) -> list[tuple[str, str, str]]:
     guess, truth = trace.info["guess_km"], float(row.key)
     return [("the distance", f"{guess:.10g} km ({guess / truth - 1:+.3%})", f"{truth:.10g} km")]
-
-
-def draw(figure: SubFigure, kinds: dict[str, Tally], scoring: dict[str, float]) -> None:
-    from envkit.adapters.geo.plot import draw_guesses
-
-    draw_guesses(figure, kinds, scoring)

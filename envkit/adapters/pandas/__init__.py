@@ -19,13 +19,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     import verifiers.v1 as vf
-    from matplotlib.figure import SubFigure
-
-    from envkit.runs.tally import Tally
 
 ID, TASK_TYPE, KIND = "pandas-agentic-v1", "PandasAgenticTask", "family"
 REWARDS: Sequence[str] = ("artifact_correct", "partial_credit")
 COLUMNS: Sequence[str] = ("closeness", "partial_credit")
+BANDS: Mapping[str, str] = {}
 SCORING = {"float_tolerance": 0.001, "partial_credit": 0.0}
 BENCHMARK_SEED = 20260827
 
@@ -148,12 +146,6 @@ def differences(row: Row, trace: Trace) -> Iterator[tuple[str, str, str]]:
     with suppress(Wrong):  # a file that doesn't parse has no cells, and its reason says so
         for found in comparison.differences(trace.info["artifact"], row.key, tolerance):
             yield found.where, found.found, found.expected
-
-
-def draw(figure: SubFigure, kinds: dict[str, Tally], scoring: dict[str, float]) -> None:
-    from envkit.adapters.pandas.plot import draw_outcomes
-
-    draw_outcomes(figure, kinds)
 
 
 def _recipe(family: str, plan: str | None) -> Recipe:

@@ -7,16 +7,13 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from envkit.runs.tally import Tally
 from envkit.terminal import printable
 
-BANDS = [("zero_credit_err", "some credit", 0.15), ("full_credit_err", "full credit", 0.9)]
 
-
-def draw_guesses(figure: SubFigure, tiers: dict[str, Tally], scoring: dict[str, float]) -> None:
+def draw_guesses(figure: SubFigure, tiers: dict[str, Tally], bands: dict[str, float]) -> None:
     truths = [truth for counts in tiers.values() for truth, _ in counts.points] or [10, 20_000]
     span = np.array([min(truths) / 4, max(truths) * 4])
     row = figure.subplots(1, len(tiers), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (tier, counts) in zip(row, tiers.items(), strict=True):
-        for name, credit, alpha in BANDS if scoring else []:
-            error = scoring[name]
+        for (credit, error), alpha in zip(bands.items(), (0.15, 0.9), strict=False):
             label = f"{credit} (±{error * 100:g}%)"
             low, high = span * max(1 - error, 1e-9), span * (1 + error)
             axes.fill_between(span, low, high, color="#009e73", alpha=alpha, label=label)

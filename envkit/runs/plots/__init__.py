@@ -1,4 +1,4 @@
-"""The report's picture: a panel for each run, drawn by its environment's adapter."""
+"""The report's picture: a panel for each run."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -7,6 +7,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from envkit.adapters import ADAPTERS
+from envkit.runs.plots.guesses import draw_guesses
+from envkit.runs.plots.outcomes import draw_outcomes
 from envkit.runs.results import Results
 from envkit.terminal import printable
 
@@ -21,6 +23,8 @@ def draw(panels: list[Results], file: Path | BinaryIO, titled: bool = True) -> N
         for part, results in zip(parts, panels, strict=True):
             if titled:
                 part.suptitle(printable(f"{results.env}: {results.run.file.resolve().parent.name}"))
-            settings = results.run.settings(results.env)
-            ADAPTERS[results.env].draw(part, results.kinds, settings.scoring if settings else {})
+            if ADAPTERS[results.env].BANDS:
+                draw_guesses(part, results.kinds, results.bands)
+            else:
+                draw_outcomes(part, results.kinds)
         figure.savefig(file, dpi=130)
