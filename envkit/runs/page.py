@@ -16,6 +16,7 @@ from envkit.runs import show, tables
 from envkit.runs.habits import OR
 from envkit.runs.plots import draw
 from envkit.runs.reading import Rollout
+from envkit.runs.records import Report
 from envkit.runs.results import Results
 from envkit.terminal import clip, printable
 
@@ -25,10 +26,10 @@ TEXT_SHOWN, ENTRIES_SHOWN = 6000, 120
 UNKNOWN, UNDIAGNOSED = "no known habit", "not diagnosed"
 
 
-def render(report: dict[str, Any], found: list[dict[str, Results]]) -> str:
+def render(report: Report, found: list[dict[str, Results]]) -> str:
     sections = [
         (run, results)
-        for run, by_env in zip(report["runs"], found, strict=True)
+        for run, by_env in zip(report.runs, found, strict=True)
         for results in by_env.values()
     ]
     share = max(ROLLOUTS_SHOWN // len(sections), 1)

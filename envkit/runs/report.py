@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 from envkit import UserError
 from envkit.runs import tables
 from envkit.runs.reading import Run
+from envkit.runs.records import Report
 from envkit.runs.results import comparison, read_results, summary
 from envkit.terminal import print_line, print_table, status
 
@@ -18,17 +18,11 @@ def main(
     _check_output("--html", html, ".html", ".htm")
     runs = [Run(path) for path in paths]
     found = [read_results(run, diagnose) for run in runs]
-    comparisons = [
-        {"first": runs[0].name, "second": run.name, **comparison(found[0], results)}
-        for run, results in zip(runs[1:], found[1:], strict=True)
-    ]
-    report: dict[str, Any] = {
-        "runs": list(map(summary, runs, found)),
-        "comparison": (comparisons[0]["environments"] or None) if comparisons else None,
-        "comparisons": comparisons,
-    }
+    comparisons = [comparison(found[0], results) for results in found[1:]]
+    second = (comparisons[0].environments or None) if comparisons else None
+    report = Report(list(map(summary, runs, found)), second, comparisons)
     if as_json:
-        print(json.dumps(report, indent=2))
+        print(json.dumps(report, indent=2, default=vars))
     else:
         _print(report)
     for caution in (text for pair in comparisons for text in tables.cautions(pair)):
@@ -55,17 +49,17 @@ def _check_output(flag: str, file: Path | None, *suffixes: str) -> None:
         raise UserError(f"{flag} can't write {file}: there is no folder {file.parent}")
 
 
-def _print(report: dict[str, Any]) -> None:
-    for run in report["runs"]:
-        for env, habits in run["habits"].items():
+def _print(report: Report) -> None:
+    for run in report.runs:
+        for env, habits in run.habits.items():
             for table in tables.run_tables(run, env):
                 print_table(*table)
             if (table := tables.habit_table(habits)).rows:
                 print_table(*table)
-            elif habits["wrong"]:
+            elif habits.wrong:
                 print_line(table.note, "dim")
                 print()
-    print_table(*tables.overview(report["runs"]))
-    for pair in report["comparisons"]:
+    print_table(*tables.overview(report.runs))
+    for pair in report.comparisons:
         for table in tables.comparison_tables(pair):
             print_table(*table)

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from random import Random
-from typing import Any
 
 from envkit import UserError
 from envkit.adapters import ADAPTERS
 from envkit.runs.habits import OR, Diagnosis, diagnose
 from envkit.runs.reading import Rollout, Run
+from envkit.runs.records import Change, Comparison, Habit, Habits, Summary
 from envkit.runs.tally import ALL, Tally, compare
 
 WRONG_KEPT, OTHERS_KEPT = 5000, 500
@@ -73,27 +73,27 @@ class Results:
             return {}
         return {credit: settings.scoring[name] for name, credit in ADAPTERS[self.env].BANDS.items()}
 
-    def habits(self) -> dict[str, Any]:
+    def habits(self) -> Habits:
         groups: dict[str, list[Diagnosis]] = defaultdict(list)
         for diagnosis in self.diagnoses:
             if diagnosis.habit:
                 groups[diagnosis.habit].append(diagnosis)
-        return {
-            "wrong": self.wrong.seen,
-            "diagnosed": len(self.diagnoses),
-            "found": [
-                {
-                    "habit": habit,
-                    "count": len(group),
-                    "kinds": Counter(d.rollout.kind for d in group),
-                    "also": Counter(
+        return Habits(
+            wrong=self.wrong.seen,
+            diagnosed=len(self.diagnoses),
+            found=[
+                Habit(
+                    habit=habit,
+                    count=len(group),
+                    kinds=Counter(d.rollout.kind for d in group),
+                    also=Counter(
                         name for d in group for name in d.matches if name not in habit.split(OR)
                     ),
-                    "task": group[0].rollout.idx,
-                }
+                    task=group[0].rollout.idx,
+                )
                 for habit, group in sorted(groups.items(), key=lambda item: -len(item[1]))
             ],
-        }
+        )
 
 
 def read_results(run: Run, seconds: float) -> dict[str, Results]:
@@ -111,29 +111,28 @@ def read_results(run: Run, seconds: float) -> dict[str, Results]:
     return found
 
 
-def summary(run: Run, found: dict[str, Results]) -> dict[str, Any]:
-    return {
-        "run": str(run.file.parent),
-        "name": run.name,
-        "skipped_line": run.cut_line,
-        "models": list(sum((results.models for results in found.values()), Counter[str]())),
-        "environments": {
+def summary(run: Run, found: dict[str, Results]) -> Summary:
+    return Summary(
+        run=str(run.file.parent),
+        name=run.name,
+        skipped_line=run.cut_line,
+        models=list(sum((results.models for results in found.values()), Counter[str]())),
+        environments={
             env: {kind: tally.summary() for kind, tally in results.rows.items()}
             for env, results in found.items()
         },
-        "depths": {
+        depths={
             env: {depth: tally.summary() for depth, tally in sorted(results.depths.items())}
             for env, results in found.items()
             if results.depths
         },
-        "habits": {env: results.habits() for env, results in found.items()},
-    }
+        habits={env: results.habits() for env, results in found.items()},
+    )
 
 
-def comparison(first: dict[str, Results], second: dict[str, Results]) -> dict[str, Any]:
-    """`second` less `first`. Its `settings` are None if either run did not save them."""
-    environments: dict[str, dict[str, Any]] = {}
-    settings: dict[str, list[Any]] | None = {}
+def comparison(first: dict[str, Results], second: dict[str, Results]) -> Comparison:
+    environments: dict[str, dict[str, Change]] = {}
+    settings: dict[str, tuple[object, object]] | None = {}
     for a, b in ((first[env], second[env]) for env in first if env in second):
         for kind, tally in a.rows.items():
             if kind in b.rows and (row := compare(tally, b.rows[kind])):
@@ -142,7 +141,8 @@ def comparison(first: dict[str, Results], second: dict[str, Results]) -> dict[st
         if ours and theirs and settings is not None:
             for name in ours.rewarding | theirs.rewarding:
                 if (old := ours.rewarding.get(name)) != (new := theirs.rewarding.get(name)):
-                    settings[name] = [old, new]
+                    settings[name] = old, new
         else:
             settings = None
-    return {"environments": environments, "settings": settings}
+    names = (next(iter(found.values())).run.name for found in (first, second))
+    return Comparison(next(names), next(names), environments, settings)

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
 from envkit.runs.intervals import clustered_mean, mean_difference
 from envkit.runs.reading import Rollout
+from envkit.runs.records import Change, Failure, Scores
 
 ALL = "all"
 MAX_POINTS = 2000
@@ -65,39 +65,39 @@ class Tally:
     def scored(self) -> int:
         return sum(group.size for group in self.groups.values())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Scores:
         groups = self.groups.values()
         sizes = [group.size for group in groups]
         mixed = [group.lowest < group.highest for group in groups if group.size > 1]
-        return {
-            "tasks": len(groups),
-            "scored": self.scored,
-            "errored": self.errored,
-            "reward": clustered_mean([group.reward for group in groups], sizes),
-            "solved": clustered_mean([group.solved for group in groups], sizes),
-            "mixed_groups": sum(mixed) / len(mixed) if mixed else None,
-            "means": {name: total / self.counts[name] for name, total in self.totals.items()},
-            "failures": [
-                {
-                    "failure": failure,
-                    "count": count,
-                    "task": self.examples[failure].idx,
-                    "reason": self.examples[failure].reason,
-                }
+        return Scores(
+            tasks=len(groups),
+            scored=self.scored,
+            errored=self.errored,
+            reward=clustered_mean([group.reward for group in groups], sizes),
+            solved=clustered_mean([group.solved for group in groups], sizes),
+            mixed_groups=sum(mixed) / len(mixed) if mixed else None,
+            means={name: total / self.counts[name] for name, total in self.totals.items()},
+            failures=[
+                Failure(
+                    failure=failure,
+                    count=count,
+                    task=self.examples[failure].idx,
+                    reason=self.examples[failure].reason,
+                )
                 for failure, count in self.failures.most_common()
             ],
-        }
+        )
 
 
-def compare(first: Tally, second: Tally) -> dict[str, Any] | None:
+def compare(first: Tally, second: Tally) -> Change | None:
     """`second` less `first`, on the tasks that both scored. Each task counts once."""
     pairs = [(a, second.groups[task]) for task, a in first.groups.items() if task in second.groups]
     if not pairs:
         return None
-    return {
-        "shared_tasks": len(pairs),
-        "first_reward": sum(a.reward / a.size for a, _ in pairs) / len(pairs),
-        "second_reward": sum(b.reward / b.size for _, b in pairs) / len(pairs),
-        "reward": mean_difference([b.reward / b.size - a.reward / a.size for a, b in pairs]),
-        "solved": mean_difference([b.solved / b.size - a.solved / a.size for a, b in pairs]),
-    }
+    return Change(
+        shared_tasks=len(pairs),
+        first_reward=sum(a.reward / a.size for a, _ in pairs) / len(pairs),
+        second_reward=sum(b.reward / b.size for _, b in pairs) / len(pairs),
+        reward=mean_difference([b.reward / b.size - a.reward / a.size for a, b in pairs]),
+        solved=mean_difference([b.solved / b.size - a.solved / a.size for a, b in pairs]),
+    )
