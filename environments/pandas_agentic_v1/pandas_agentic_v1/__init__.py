@@ -1,9 +1,10 @@
-"""pandas-agentic-v1. The classes load on first use, so that `score` imports without verifiers."""
+"""pandas-agentic-v1. The classes load on first use, so that scoring needs no verifiers."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pandas_agentic_v1.grading import score
+from pandas_agentic_v1.scorer import ScriptScorer
 
 if TYPE_CHECKING:
     from pandas_agentic_v1.config import PandasAgenticConfig, PandasAgenticTaskConfig
@@ -17,6 +18,7 @@ __all__ = [
     "PandasAgenticTask",
     "PandasAgenticTaskConfig",
     "PandasAgenticTaskset",
+    "ScriptScorer",
     "ShellHarness",
     "ShellHarnessConfig",
     "score",
