@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import cast
 
 import verifiers.v1 as vf
+from verifiers.v1 import runtimes
 from verifiers.v1.harnesses.bash import BashHarness, BashHarnessConfig
 
 from envkit import UserError
@@ -20,6 +21,9 @@ from envkit.terminal import status
 
 PANDAS = "pandas==3.0.5"
 """The version in the default image."""
+
+SCRIPTS_DIR = getattr(runtimes, "RuntimeBackend", vf.Runtime).scripts_dir
+"""After verifiers 0.4.0 it is the backend's. Nothing else in envkit differs by version."""
 
 DESCRIBE = (
     "import pip, platform; "
@@ -73,7 +77,7 @@ def build(base: str, tag: str, warm: bool) -> str:
     target = f"{major}.{minor}", machine, int(libc[1].split(".")[1])
 
     script = _harness_script()
-    path = f"{vf.Runtime.scripts_dir}/{hashlib.sha256(script).hexdigest()}.py"
+    path = f"{SCRIPTS_DIR}/{hashlib.sha256(script).hexdigest()}.py"
     with TemporaryDirectory() as folder:
         context = Path(folder)
         (context / "harness.py").write_bytes(script)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import verifiers.v1 as vf
 from hypothesis import settings
-from verifiers.v1.runtimes import make_runtime
+from verifiers.v1.runtimes import provision_runtime
 
 from envkit import UserError
 from envkit.cli import main
@@ -36,19 +36,15 @@ def image():
 @pytest.fixture
 async def host():
     """The subprocess runtime, with a `python3` that has pandas."""
-    runtime = make_runtime(vf.SubprocessConfig())
-    runtime.env = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    await runtime.start()
-    yield runtime
-    await runtime.stop()
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    async with provision_runtime(vf.SubprocessConfig(), env={"PATH": path}) as runtime:
+        yield runtime
 
 
 @pytest.fixture
 async def container(image):
-    runtime = make_runtime(vf.DockerConfig(image=image, workdir="/workspace"))
-    await runtime.start()
-    yield runtime
-    await runtime.stop()
+    async with provision_runtime(vf.DockerConfig(image=image, workdir="/workspace")) as runtime:
+        yield runtime
 
 
 @pytest.fixture

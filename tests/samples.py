@@ -3,10 +3,10 @@
 import json
 import subprocess
 import sys
-from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from envkit.adapters.pandas.workspace import run_script
 from envkit.policies.pandas import new_trace
 from geo_distance import GeoDistanceConfig, GeoDistanceTaskset
 from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTaskset
@@ -31,11 +31,11 @@ def pandas_task(family, **settings):
 
 def written(task, source):
     """The file that one of our scripts writes. This is much quicker than a runtime."""
-    with TemporaryDirectory() as folder, chdir(folder):
+    with TemporaryDirectory() as folder:
         for name, text in task.data.files.items():
-            Path(name).write_bytes(text.encode())
-        exec(source, {"__name__": "__main__"})
-        return Path(task.data.output).read_text()
+            Path(folder, name).write_bytes(text.encode())
+        run_script(source, Path(folder))
+        return Path(folder, task.data.output).read_text()
 
 
 async def finish(task, runtime):

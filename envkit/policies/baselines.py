@@ -18,7 +18,6 @@ from envkit import UserError
 from envkit.policies.evaluate import GEO, evaluate
 from envkit.policies.geo import FORMULAS, Formula, answering_in_turn, best_constant
 from envkit.policies.pandas import run_script
-from envkit.slips import SLIPS
 from envkit.terminal import print_table, status
 from geo_distance import GeoDistanceConfig, GeoDistanceTaskset
 from geo_distance.pairs import BUILDERS
@@ -41,14 +40,15 @@ def main(quick: bool, full: bool, as_json: bool) -> None:
         return
     per_tier, many, few = (4, 1, 1) if quick else (100, 20, 3)
     easy = PandasAgenticConfig().families
-    hard = [family for family in SLIPS if family not in easy]
-    varied = [family for family in FAMILIES if family not in SLIPS]
+    hard = [family for family in FAMILIES if family not in (*easy, "wrangle")]
     groups = {
         f": share paid, {many} tasks a family": _config(easy, many),
         f" at difficulty 3: share paid, {few} tasks a family": _config(hard, few, difficulty=3),
-        f" at depth 8: share paid, {many} tasks a family": _config(varied, many, depth=8),
+        f" at depth 8: share paid, {many} tasks a family": _config(["wrangle"], many, depth=8),
     }
-    status("Scoring scripted policies." + " This takes a few minutes." * (not quick))
+    status(
+        "Scoring scripted policies." if quick else "Scoring scripted policies, for a few minutes."
+    )
     geo, pandas = _score(FORMULAS, per_tier, groups.values())
     if as_json:
         print(json.dumps({"geo-distance": geo, "pandas-agentic-v1": _means(pandas)}, indent=2))
@@ -62,7 +62,7 @@ def main(quick: bool, full: bool, as_json: bool) -> None:
         _print(
             f"pandas-agentic-v1{title}",
             _means(score for score in pandas if score.kind in config.families),
-            "A slip is run on the tasks that have its trap." * (config.families != easy),
+            "" if config.families == easy else "A slip is run on the tasks that have its trap.",
         )
 
 
@@ -139,7 +139,7 @@ async def _pandas_scores(config: PandasAgenticConfig) -> list[Score]:
         PandasAgenticTaskset(config),
         "pandas-agentic-v1",
         config.num_tasks,
-        console=Console(stderr=True),
+        console=Console(file=sys.stderr),  # itself, since a script borrows the name
         transient=True,
         disable=not sys.stderr.isatty(),
     )

@@ -2,13 +2,15 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from contextlib import chdir
+from pathlib import Path
 
 import verifiers.v1 as vf
-from verifiers.v1.runtimes import make_runtime
+from verifiers.v1.runtimes import provision_runtime
 
+from envkit.adapters.pandas.workspace import run_script as run_in_process
 from envkit.policies.loopback import Handler, Messages, Reply, chat
 from pandas_agentic_v1 import PandasAgenticTask
+from pandas_agentic_v1.harness.framing import CODE_BLOCKS_PROMPT
 
 
 def new_trace(task: vf.Task) -> vf.Trace:
@@ -19,19 +21,12 @@ def new_trace(task: vf.Task) -> vf.Trace:
 
 
 async def run_script(task: PandasAgenticTask, source: str) -> vf.Trace:
-    """Take one of our own scripts through setup, finalize and score, on the subprocess runtime.
-
-    The script runs in this process, since importing pandas costs far more than any script does.
-    """
-    trace, runtime = new_trace(task), make_runtime(vf.SubprocessConfig())
-    await runtime.start()
-    try:
+    """Take one of our own scripts through setup, finalize and score, on the subprocess runtime."""
+    trace = new_trace(task)
+    async with provision_runtime(vf.SubprocessConfig()) as runtime:
         await task.setup(trace, runtime)
-        with chdir(str(runtime.info.id)):
-            exec(source, {"__name__": "__main__"})
+        run_in_process(source, Path(str(runtime.info.id)))
         await task.finalize(trace, runtime)
-    finally:
-        await runtime.stop()
     await task.score(trace)
     return trace
 
@@ -40,9 +35,12 @@ def shell_agent(command_for: Callable[[str], str]) -> Handler:
     """A model that runs one command, chosen from the prompt, and then stops."""
 
     def policy(messages: Messages) -> Reply:
-        if messages[-1]["role"] == "tool":
+        if any(message["role"] == "assistant" for message in messages):
             return Reply("Done.")
-        return Reply(bash=command_for(messages[-1]["content"]))
+        command = command_for(messages[-1]["content"])
+        if messages[0]["content"] == CODE_BLOCKS_PROMPT:
+            return Reply(f"```bash\n{command}\n```")
+        return Reply(bash=command)
 
     return chat(policy)
 

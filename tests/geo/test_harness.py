@@ -15,11 +15,11 @@ import pytest
 import verifiers.v1 as vf
 from aiohttp import web
 from verifiers.v1.harnesses import null
-from verifiers.v1.runtimes.subprocess import SubprocessRuntime
 
 from envkit.policies.loopback import Reply, completion, serve
 from envkit.policies.pandas import new_trace
 from geo_distance import NullHarness, calls
+from geo_distance.versions import STOCK_STREAMS
 from samples import geo_tasks
 
 [TASK] = geo_tasks(1)
@@ -34,7 +34,7 @@ runpy.run_path(argv[0], run_name="__main__")
 
 
 @pytest.fixture(autouse=True)
-def programs(monkeypatch, tmp_path):
+def programs(monkeypatch, tmp_path, host):
     """The stock programs started. Each is forked with its packages already imported."""
     started = []
     forks = multiprocessing.get_context("forkserver")
@@ -47,7 +47,7 @@ def programs(monkeypatch, tmp_path):
         return [str(started[-1])]
 
     async def run(self, argv, env):
-        names = {"argv": argv, "env": env, "folder": self.workdir}
+        names = {"argv": argv, "env": env, "folder": self.info.id}
         process = forks.Process(target=exec, args=(AS_MAIN, names))
         process.start()
         try:
@@ -59,8 +59,8 @@ def programs(monkeypatch, tmp_path):
             process.join()
             process.close()
 
-    monkeypatch.setattr(SubprocessRuntime, "prepare_uv_script", prepare)
-    monkeypatch.setattr(SubprocessRuntime, "run_program", run)
+    monkeypatch.setattr(vf.Runtime, "prepare_uv_script", prepare)
+    monkeypatch.setattr(type(host), "run", run)
     return started
 
 
@@ -86,6 +86,8 @@ def server(*steps):
         if isinstance(step, int):
             error = "maximum context length" if step == 400 else "refused"
             return web.json_response({"error": error}, status=step)
+        if isinstance(step, web.Response):
+            return step
         if isinstance(step, dict):
             return web.json_response({"error": "slow down"}, status=429, headers=step)
         if isinstance(step, float):
@@ -135,6 +137,7 @@ async def observe(harness, steps, task=TASK, sampling=None, **agent):
             for c in trace.calls
         ],
         "sent": [(r["messages"][0], r["temperature"], r["max_tokens"]) for r in requests],
+        "streamed": [(r.get("stream"), r.get("stream_options")) for r in requests],
     }
 
 
@@ -185,6 +188,41 @@ async def test_a_streamed_reply_is_scored_the_same(steps, reward):
     streamed = await observe("geo-distance", steps, sampling={"stream": True})
     plain = await observe("geo-distance", steps)
     assert (streamed["reward"], streamed["messages"]) == (reward, plain["messages"])
+
+
+def altered(reply, old, new, stream=STOCK_STREAMS):
+    response = completion({"model": "scripted", "messages": [], "stream": stream}, reply)
+    response.text = response.text.replace(old, new)
+    return response
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message", "stop"),
+    [
+        ("{", "the request exceeds the available context size", "context_length"),
+        ("{", "prompt is too long", "context_length"),
+        ("{", "longer than the maximum model length", "context_length"),
+        ("", "Extra data: line 1 column 10", "malformed_tool_call"),
+        ("{", "no such model", False),
+    ],
+)
+async def test_a_refusal_that_the_model_brought_on_is_scored(arguments, message, stop):
+    call = altered(Reply(bash="true"), '"arguments": "{', f'"arguments": "{arguments}')
+    seen = await observe("geo-distance", [call, web.json_response({"error": message}, status=400)])
+    assert (seen["stop"], seen["reward"]) == (stop, 0 if stop else None)
+
+
+@pytest.mark.skipif(not STOCK_STREAMS, reason="this verifiers doesn't stream")
+async def test_a_server_that_never_ends_a_stream_is_asked_without_one():
+    seen = await observe("geo-distance", [altered(RIGHT, "data: [DONE]", ""), RIGHT])
+    assert (seen["reward"], seen["streamed"][1:]) == (1, [(None, None)])
+
+
+@pytest.mark.skipif(not STOCK_STREAMS, reason="this verifiers doesn't stream")
+async def test_an_error_inside_a_stream_is_not_an_empty_reply():
+    events = 'data: {"error": {"message": "the engine died"}}\n\ndata: [DONE]\n\n'
+    failure = web.Response(text=events, content_type="text/event-stream")
+    assert not (await observe("geo-distance", [failure]))["ok"]
 
 
 @pytest.mark.parametrize(("max_turns", "requests"), [(None, 4), (1, 1), (6, 6)])

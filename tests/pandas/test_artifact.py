@@ -66,32 +66,33 @@ async def test_a_dead_container_is_an_error_even_with_the_right_answer(container
 
 
 async def test_one_failed_call_does_not_cost_a_right_answer(host, monkeypatch):
-    task, run = pandas_task("merge"), host.run
+    task, run = pandas_task("merge"), type(host).run
     await host.write(task.data.output, task.data.key.encode())
 
-    async def fail_once(argv, env):
-        monkeypatch.setattr(host, "run", run)
+    async def fail_once(self, argv, env):
+        monkeypatch.setattr(type(host), "run", run)
         raise vf.SandboxError("connection reset")
 
-    monkeypatch.setattr(host, "run", fail_once)
+    monkeypatch.setattr(type(host), "run", fail_once)
     assert (await finish(task, host)).reward == 1
 
 
 async def test_slow_output_is_waited_for_and_lost_output_is_an_error(host, monkeypatch):
-    task, run = pandas_task("merge"), host.run
+    task, run = pandas_task("merge"), type(host).run
     await host.write(task.data.output, task.data.key.encode())
     monkeypatch.setattr(artifact, "TIMEOUT_SECONDS", 1)
 
-    async def slow(argv, env):
-        result = await run(argv, env)
+    async def slow(self, argv, env):
+        result = await run(self, argv, env)
         await asyncio.sleep(1.5)
         return result
 
-    async def cut(argv, env):
-        return vf.ProgramResult(exit_code=0, stdout=(await run(argv, env)).stdout[:40], stderr="")
+    async def cut(self, argv, env):
+        result = await run(self, argv, env)
+        return vf.ProgramResult(exit_code=0, stdout=result.stdout[:40], stderr="")
 
-    monkeypatch.setattr(host, "run", slow)
+    monkeypatch.setattr(type(host), "run", slow)
     assert (await finish(task, host)).reward == 1
-    monkeypatch.setattr(host, "run", cut)
+    monkeypatch.setattr(type(host), "run", cut)
     with pytest.raises(vf.SandboxError, match="did not deliver"):
         await finish(task, host)

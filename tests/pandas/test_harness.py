@@ -9,14 +9,14 @@ import pytest
 import verifiers.v1 as vf
 from aiohttp import web
 from verifiers.v1.harnesses.bash import BashHarness, BashHarnessConfig
-from verifiers.v1.runtimes import make_runtime
-from verifiers.v1.runtimes.subprocess import SubprocessRuntime
+from verifiers.v1.runtimes import provision_runtime
 
 from envkit.image import docker
 from envkit.policies.loopback import Reply, completion, serve
 from envkit.policies.pandas import new_trace
 from pandas_agentic_v1 import PandasAgenticTask, ShellHarness, ShellHarnessConfig
-from pandas_agentic_v1.harness.config import STOCK_COMPACTS
+from pandas_agentic_v1.harness.framing import CODE_BLOCKS_PROMPT
+from pandas_agentic_v1.harness.versions import STOCK_COMPACTS, STOCK_STREAMS
 from samples import pandas_task
 
 OURS, TASK = "pandas-agentic-v1", pandas_task("merge")
@@ -29,7 +29,7 @@ class OnTheHost(PandasAgenticTask):
 
 
 def model(*steps):
-    """Takes each step in turn, then stops: a command, a list of calls, a status or a coroutine."""
+    """Takes each step in turn, then stops: a command, calls, a reply, a status or a coroutine."""
     requests = []
 
     async def handle(request):
@@ -37,6 +37,10 @@ def model(*steps):
         step = steps[len(requests) - 1] if len(requests) <= len(steps) else None
         if callable(step):
             step = await step()
+        if isinstance(step, web.Response):
+            return step
+        if isinstance(step, Reply):
+            return completion(body, step)
         if isinstance(step, int):
             return web.json_response({"error": OVERFLOW if step == 400 else "no"}, status=step)
         if not isinstance(step, list):
@@ -92,16 +96,16 @@ async def test_the_model_sees_what_it_would_under_the_stock_harness(
         (tmp_path / "stock.py").write_text(script)
         return [sys.executable, str(tmp_path / "stock.py")]
 
-    monkeypatch.setattr(SubprocessRuntime, "prepare_uv_script", on_our_python)
+    monkeypatch.setattr(vf.Runtime, "prepare_uv_script", on_our_python)
     commands = [
-        r"echo err >&2; printf 'caf\303\251\r\n'; exit 3",
+        r"echo err >&2; printf 'caf\303\251\r\n'",
         r"echo aab > f; printf '\377' > bin; ls -A; echo $GIVEN",
-        "no-such-command",
+        "no-such-command || true",
         "a\0b",
     ]
     calls = [
         *(("bash", json.dumps({"command": command})) for command in commands),
-        *(("bash", arguments) for arguments in ("{", "[]", "", '{"command": 7}')),
+        *(("bash", arguments) for arguments in ("{", "[]")),
         *(edit(*case) for case in [("f", "b"), ("f", "a"), ("f", ""), ("g", "a"), ("bin", "a")]),
         *(edit(*case) for case in [("", "a"), ("f", 7)]),
         ("python", "{}"),
@@ -138,14 +142,14 @@ def test_it_is_the_default_and_takes_the_stock_settings():
 async def test_what_it_does_not_do_goes_to_the_stock_program(
     settings, mcp_urls, gate, stock, host, monkeypatch
 ):
-    async def prepare(script, env=None, **options):
+    async def prepare(self, script, env=None, **options):
         return ["stock"]
 
-    async def run_program(argv, env):
+    async def run(self, argv, env):
         return vf.ProgramResult(exit_code=0, stdout=" ".join(argv), stderr="")
 
-    monkeypatch.setattr(host, "prepare_uv_script", prepare)
-    monkeypatch.setattr(host, "run_program", run_program)
+    monkeypatch.setattr(type(host), "prepare_uv_script", prepare)
+    monkeypatch.setattr(type(host), "run", run)
     config = ShellHarnessConfig(env={"SERPER_API_KEY": "unused"}, **settings)
     context = vf.ModelContext(client=vf.EvalClientConfig(), model="m", sampling=vf.SamplingConfig())
     arguments = context, new_trace(TASK), host, "http://127.0.0.1", "s", mcp_urls, TASK.data, gate
@@ -172,6 +176,103 @@ async def test_a_failed_model_call_is_an_error_unless_it_overflowed(steps, reque
         assert (trace.ok, trace.reward, trace.stop_condition) == (True, 1, stop)
 
 
+def refusal(message, status=400):
+    return web.json_response({"error": {"message": message}}, status=status)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+        "The decoder prompt (length 9000) is longer than the maximum model length of 8192.",
+        "the request exceeds the available context size, try increasing it",
+        "prompt is too long: 9000 tokens > 8192 maximum",
+    ],
+)
+async def test_a_full_context_is_scored_in_any_servers_words(message):
+    trace, _ = await rollout(SOLVE, refusal(message))
+    assert (trace.ok, trace.reward, accidents(trace)) == (True, 1, {"context_length": 1})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "scored"),
+    [('{"command": "ls', 400, True), ("[]", 400, True), ("{}", 400, False), ("{", 404, False)],
+)
+async def test_a_refusal_that_a_malformed_call_brought_on_is_scored(arguments, status, scored):
+    trace, _ = await rollout(SOLVE, [("bash", arguments)], refusal("Expecting value", status))
+    if scored:
+        assert (trace.ok, trace.reward, accidents(trace)) == (True, 1, {"malformed_tool_call": 1})
+    else:
+        assert (trace.ok, trace.last_error.status_code) == (False, status)
+
+
+@pytest.mark.parametrize(("sampling", "streams"), [({}, STOCK_STREAMS), ({"stream": False}, False)])
+async def test_it_streams_where_the_stock_harness_does(sampling, streams):
+    trace, requests = await rollout(SOLVE, sampling=sampling)
+    assert trace.reward == 1 and trace.calls[0].usage.prompt_tokens
+    assert [bool(request.get("stream")) for request in requests] == [streams] * 2
+    assert [("stream_options" in request) for request in requests] == [streams] * 2
+
+
+def streamed(reply, old, new):
+    response = completion({"model": "scripted", "messages": [], "stream": True}, reply)
+    response.text = response.text.replace(old, new)
+    return response
+
+
+@pytest.mark.skipif(not STOCK_STREAMS, reason="this verifiers doesn't stream")
+async def test_a_server_that_never_ends_a_stream_is_asked_without_one():
+    trace, requests = await rollout(streamed(Reply(bash=SOLVE), "data: [DONE]", ""), SOLVE)
+    assert (trace.ok, trace.reward) == (True, 1)
+    assert [request.get("stream") for request in requests] == [True, None, None]
+
+
+async def test_a_call_with_no_type():
+    step = streamed(Reply(bash=SOLVE), '"type": "function", ', "")
+    trace, requests = await rollout(step, sampling={"stream": True})
+    assert (trace.ok, trace.reward, len(trace.branches)) == (True, 1, 1)
+    assert requests[1]["messages"][2]["tool_calls"][0]["type"] == "function"
+
+
+async def test_a_call_without_its_command_is_told_so():
+    trace, _ = await rollout([("bash", '{"cmd": "ls"}'), ("bash", '{"command": 7}'), ("bash", "")])
+    assert results(trace) == ["error: 'command' is required, and must be a string"] * 3
+
+
+BLOCKS = {"actions": "code_blocks"}
+
+
+async def test_code_blocks_run_until_a_reply_has_none():
+    replies = ["```python\nprint(6 * 7)\nexit(3)\n```", f"```bash\n{SOLVE}\n```", "```\n42\n```"]
+    trace, requests = await rollout(*map(Reply, replies), harness=BLOCKS)
+    assert (trace.reward, trace.stop_condition, len(trace.branches)) == (1, "agent_completed", 1)
+    assert trace.info["actions"] == "code_blocks" and "tools" not in requests[0]
+    assert [(message["role"], message["content"]) for message in requests[-1]["messages"]] == [
+        ("system", CODE_BLOCKS_PROMPT),
+        ("user", TASK.data.prompt),
+        ("assistant", replies[0]),
+        ("user", "<tool_response>\n42\n\n[The exit status was 3.]\n</tool_response>"),
+        ("assistant", replies[1]),
+        ("user", "<tool_response>\n[No output.]\n</tool_response>"),
+    ]
+
+
+async def test_with_one_turn_the_script_runs_and_its_output_is_kept():
+    script = f"open('result.json', 'w').write({TASK.data.key!r})\nprint('é' * 99)"
+    settings = BLOCKS | {"max_output_bytes": 8}
+    cut_off = Reply(f"```python\n{script}", "length")
+    trace, requests = await rollout(cut_off, harness=settings, max_turns=1)
+    assert (trace.reward, trace.stop_condition, len(requests)) == (1, "max_turns", 1)
+    assert "éé\n[191 bytes" in trace.info["unseen_output"]
+    assert accidents(trace) == {"outputs_cut": 1}
+
+
+@pytest.mark.parametrize("setting", [{"search": True}, {"compaction": {}}])
+def test_code_blocks_are_not_left_to_the_stock_program(setting):
+    with pytest.raises(ValueError, match="neither search nor compaction"):
+        ShellHarnessConfig(**BLOCKS, **setting)
+
+
 async def test_running_out_of_time_is_scored_only_if_the_model_was_answering():
     async def never():
         await asyncio.sleep(60)
@@ -195,10 +296,9 @@ async def test_the_turn_limit_a_stream_and_text_that_no_trace_could_hold():
 
 @pytest.fixture
 async def small(image):
-    runtime = make_runtime(vf.DockerConfig(image=image, workdir="/workspace", memory=0.125))
-    await runtime.start()
-    yield runtime
-    await runtime.stop()
+    config = vf.DockerConfig(image=image, workdir="/workspace", memory=0.125)
+    async with provision_runtime(config) as runtime:
+        yield runtime
 
 
 HOG = "python3 -c 'kept = [bytearray(b\"x\" * 2**20) for _ in range(2**12)]'"

@@ -44,6 +44,8 @@ def test_it_is_python_3_8_with_only_the_standard_library():
         ),
         (r"printf 'a\377'", "a\ufffd"),
         ("cat; read line; echo on", "on\n"),
+        ("exit 3", "[The exit status was 3.]"),
+        ("printf a; kill -9 $$", "a\n[The exit status was 137.]"),
     ],
 )
 def test_output(command, result):
@@ -72,6 +74,40 @@ def test_a_background_job_lives_on_and_does_not_hold_the_turn():
     job = "mkfifo go done; (cat go; seq 99999; echo alive > done) & echo started"
     assert tools.bash(job, 60, 99) == "started\n"
     assert tools.bash("echo > go; cat done", 60, 99) == "alive\n"
+
+
+@pytest.mark.parametrize(
+    ("run", "code"),
+    [(tools.python, "{}"), (tools.bash, 'python3 -c "{}"')],
+    ids=["block", "command"],
+)
+def test_a_script_that_runs_out_of_time_keeps_what_it_printed(run, code, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    result = run(code.format("import time; print('so far'); time.sleep(999)"), 3, 99)
+    assert result == "so far\n\n[The command was killed at its time limit of 3 seconds.]"
+
+
+def test_a_script_may_be_long_and_gets_no_input():
+    source = f"import sys; print(__name__, repr(sys.stdin.read()))\n#{'x' * 2**18}"
+    assert tools.python(source, 60, 99) == "__main__ ''\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new", "after"),
+    [
+        (b"a\r\nb\r\nc\n", "b", "x", b"a\r\nx\r\nc\n"),
+        (b"a\r\nb\r\nc\n", "a\nb", "x\ny\nz", b"x\r\ny\r\nz\r\nc\n"),
+        (b"a\r\nb\r\n", "\nb", "", b"a\r\n"),
+        (b"a\r\nb\r\n", "a\r\n", "a\n", b"a\nb\r\n"),
+        (b"a\r\nb", "b", "b\nc", b"a\r\nb\r\nc"),
+        (b"\xef\xbb\xbfa.\rb\n", ".", r"\1", b"\xef\xbb\xbfa\\1\rb\n"),
+    ],
+)
+def test_edit_changes_only_what_it_was_asked_to(before, old, new, after):
+    Path("file").write_bytes(before)
+    tools.edit("file", old, new)
+    assert Path("file").read_bytes() == after
 
 
 def test_edit_does_not_wait_on_a_fifo():

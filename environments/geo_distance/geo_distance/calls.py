@@ -11,6 +11,7 @@ from typing import Any
 
 import aiohttp
 import verifiers.v1 as vf
+from verifiers.v1.dialects.base import parse_sse_event
 from verifiers.v1.dialects.chat import ChatStreamParser, message_to_wire
 
 WAITS = (0.5, 1)
@@ -21,6 +22,9 @@ RETRY_STATUSES = (408, 409, 429)
 LONGEST_WAIT_SECONDS = 120
 TRANSPORT_EXIT_CODE = 97
 """What verifiers reports as a lost connection to the interception server."""
+STREAM = {"stream": True, "stream_options": {"include_usage": True}}
+UNFINISHED_STREAM = b"stream ended before its terminal event"
+"""What verifiers says of every stream from a server that sends no `[DONE]`."""
 
 
 class CallFailed(Exception):
@@ -28,43 +32,52 @@ class CallFailed(Exception):
         self.result = vf.ProgramResult(exit_code=exit_code, stdout="", stderr=detail)
 
 
-async def complete(
-    pool: aiohttp.ClientSession, endpoint: str, secret: str, body: dict[str, Any]
-) -> dict[str, Any]:
-    """The model's next message."""
-    url = f"{endpoint}/chat/completions"
-    waits: tuple[float, float] = WAITS
-    asked = 0.0
-    for attempt in range(len(WAITS) + 1):
-        if attempt:
-            await sleep(asked or waits[attempt - 1] * random.uniform(1, 1.25))
-        # Given the count, the server answers a retry from the turn it has already recorded.
-        headers = {"Authorization": f"Bearer {secret}", "x-stainless-retry-count": str(attempt)}
-        try:
-            async with pool.post(url, json=body, headers=headers) as response:
-                payload = await response.read()
-            if response.ok:
-                return _message(payload, response.content_type)
-        except aiohttp.ClientError as error:
-            # Not the error's repr, which can hold the request's headers.
-            failure, asked = CallFailed(TRANSPORT_EXIT_CODE, f"{type(error).__name__}: {error}"), 0
-            continue
-        failure = CallFailed(1, f"HTTP {response.status}: {payload.decode(errors='replace')}")
-        if response.status < 500 and response.status not in RETRY_STATUSES:
-            break
-        asked = _retry_after(response.headers)
-        waits = RATE_LIMIT_WAITS if response.status == 429 else WAITS
-    raise failure
+class Model:
+    def __init__(self, endpoint: str, secret: str, stream: bool) -> None:
+        self.url, self.secret, self.stream = f"{endpoint}/chat/completions", secret, stream
+
+    async def reply(self, pool: aiohttp.ClientSession, request: dict[str, Any]) -> dict[str, Any]:
+        """The model's next message."""
+        waits: tuple[float, float] = WAITS
+        asked = 0.0
+        for attempt in range(len(WAITS) + 1):
+            if attempt:
+                await sleep(asked or waits[attempt - 1] * random.uniform(1, 1.25))
+            # Given the count, the server answers a retry from the turn it has already recorded.
+            headers = {
+                "Authorization": f"Bearer {self.secret}",
+                "x-stainless-retry-count": str(attempt),
+            }
+            body = request | STREAM if self.stream else request
+            try:
+                async with pool.post(self.url, json=body, headers=headers) as response:
+                    payload = await response.read()
+                self.stream = self.stream and UNFINISHED_STREAM not in payload
+                if response.ok:
+                    return _message(payload, response.content_type)
+            except aiohttp.ClientError as error:
+                # Not the error's repr, which can hold the request's headers.
+                failure = CallFailed(TRANSPORT_EXIT_CODE, f"{type(error).__name__}: {error}")
+                asked = 0
+                continue
+            failure = CallFailed(1, f"HTTP {response.status}: {payload.decode(errors='replace')}")
+            if response.status < 500 and response.status not in RETRY_STATUSES:
+                break
+            asked = _retry_after(response.headers)
+            waits = RATE_LIMIT_WAITS if response.status == 429 else WAITS
+        raise failure
 
 
 def _message(payload: bytes, content_type: str) -> dict[str, Any]:
-    """We never ask for a stream, but `[sampling] stream = true` does."""
     if content_type != "text/event-stream":
         return json.loads(payload)["choices"][0]["message"]
     if not payload.rstrip().endswith(b"[DONE]"):
         raise aiohttp.ClientPayloadError("the stream ended before the reply did")
     parser = ChatStreamParser()
     for event in payload.replace(b"\r\n", b"\n").split(b"\n\n"):
+        # verifiers takes an error inside a stream for an empty reply, which would score 0.
+        if error := (parse_sse_event(event) or {}).get("error"):
+            raise aiohttp.ClientPayloadError(str(error))
         parser.feed(event)
     return message_to_wire(parser.finish().message)
 

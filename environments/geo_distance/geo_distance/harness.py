@@ -6,8 +6,10 @@ import verifiers.v1 as vf
 from verifiers.v1.dialects.chat import message_to_wire
 from verifiers.v1.harnesses import null
 
-from geo_distance.calls import CallFailed, complete
+from geo_distance.calls import CallFailed, Model
 from geo_distance.connections import shared_pool
+from geo_distance.refusals import stop_for_refusal
+from geo_distance.versions import STOCK_STREAMS, excuse_failed_call, gate
 
 MAX_TURNS = 4
 """Unless the config sets a limit. Only a model that calls tools takes more than one turn."""
@@ -32,19 +34,16 @@ class NullHarness(null.NullHarness):
         tool_interception_url: str | None = None,
     ) -> vf.ProgramResult:
         if mcp_urls or tool_interception_url or not _on_host(runtime):
-            # verifiers 0.3.1 has no such argument, and never passes one.
-            gate = {"tool_interception_url": tool_interception_url} if tool_interception_url else {}
-            return await super().launch(
-                ctx, trace, runtime, endpoint, secret, mcp_urls, data, **gate
+            result = await super().launch(
+                ctx, trace, runtime, endpoint, secret, mcp_urls, data, **gate(tool_interception_url)
             )
-        try:
-            turns = trace.agent.config.max_turns or MAX_TURNS
-            if not await _converse(endpoint, secret, ctx.model, self._messages(data), turns):
-                trace.stop("max_turns")
-        except CallFailed as failure:
-            # After a failed exit, verifiers records the provider's own error on the trace.
-            return failure.result
-        return vf.ProgramResult(exit_code=0, stdout="", stderr="")
+        else:
+            model = Model(endpoint, secret, getattr(ctx.sampling, "stream", STOCK_STREAMS))
+            result = await _converse(model, ctx.model, self._messages(data), trace)
+        if refusal := stop_for_refusal(trace):
+            trace.stop(refusal)
+            excuse_failed_call(trace)
+        return result
 
     def _messages(self, data: vf.TaskData) -> list[dict[str, Any]]:
         system, prompt = self.resolve_prompt(data)
@@ -60,20 +59,25 @@ def _on_host(runtime: vf.Runtime) -> bool:
 
 
 async def _converse(
-    endpoint: str, secret: str, model: str, messages: list[dict[str, Any]], turns: int
-) -> bool:
-    """Whether the model stopped by itself."""
+    model: Model, name: str, messages: list[dict[str, Any]], trace: vf.Trace
+) -> vf.ProgramResult:
     async with shared_pool() as pool:
-        for _ in range(turns):
-            message = await complete(pool, endpoint, secret, {"model": model, "messages": messages})
+        for _ in range(trace.agent.config.max_turns or MAX_TURNS):
+            try:
+                message = await model.reply(pool, {"model": name, "messages": messages})
+            except CallFailed as failure:
+                # After a failed exit, verifiers records the provider's own error on the trace.
+                return failure.result
             if not message.get("tool_calls"):
-                return True
+                break
             messages.append({key: value for key, value in message.items() if value is not None})
-            messages.extend(_refusal(call) for call in message["tool_calls"])
-    return False
+            messages.extend(_unknown_tool(call) for call in message["tool_calls"])
+        else:
+            trace.stop("max_turns")
+    return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 
 
-def _refusal(call: dict[str, Any]) -> dict[str, Any]:
+def _unknown_tool(call: dict[str, Any]) -> dict[str, Any]:
     """A model can call a tool that it was never offered. It is told so, and goes on."""
     name = call["function"]["name"]
     return {"role": "tool", "tool_call_id": call["id"], "content": f"error: unknown tool {name!r}"}

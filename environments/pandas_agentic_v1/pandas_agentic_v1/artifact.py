@@ -7,13 +7,12 @@ A rollout that raises is dropped from training, so whatever the agent left must 
 
 import asyncio
 import base64
-import copy
-from pathlib import Path
 
 import verifiers.v1 as vf
 
 from pandas_agentic_v1.faults import NoOutput
 from pandas_agentic_v1.grading import MAX_BYTES, decode
+from pandas_agentic_v1.harness.versions import at_root
 
 TIMEOUT_SECONDS = 30.0
 """For the read itself. It is timed inside the sandbox, so a slow runtime doesn't count."""
@@ -76,14 +75,9 @@ async def _fetch(runtime: vf.Runtime, name: str) -> str:
 
 async def is_running(runtime: vf.Runtime) -> bool:
     """Unlike `runtime.alive()`, this works without the working folder."""
-    at_root = copy.copy(runtime)
-    if runtime.type == "subprocess":
-        vars(at_root)["workdir"] = Path("/")
-    else:
-        vars(at_root)["config"] = vars(runtime)["config"].model_copy(update={"workdir": "/"})
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            result = await at_root.run(["true"], {})
+            result = await at_root(runtime).run(["true"], {})
     except (vf.SandboxError, OSError):
         return False
     return result.exit_code in (0, *COMMAND_UNUSABLE)

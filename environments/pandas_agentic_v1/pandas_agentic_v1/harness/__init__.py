@@ -1,1 +1,1 @@
-"""The shell harness. Only `shell.py` needs verifiers, so nothing is imported here."""
+"""The shell harness. Nothing is imported here, so `framing` and `program` need no verifiers."""

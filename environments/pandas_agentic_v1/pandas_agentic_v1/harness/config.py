@@ -1,13 +1,13 @@
-"""The shell harness's settings: those of verifiers' `bash` harness, and two limits."""
+"""The shell harness's settings: those of verifiers' `bash` harness, and our own."""
 
 import warnings
-from typing import Self
+from typing import Literal, Self
 
 import verifiers.v1 as vf
 from pydantic import Field, FiniteFloat, PositiveInt, model_validator
 from verifiers.v1.harnesses.bash import BashHarnessConfig
 
-STOCK_COMPACTS = "compaction" in BashHarnessConfig.model_fields
+from pandas_agentic_v1.harness.versions import STOCK_COMPACTS
 
 
 class CompactionConfig(vf.BaseConfig):
@@ -17,6 +17,8 @@ class CompactionConfig(vf.BaseConfig):
 
 class ShellHarnessConfig(BashHarnessConfig):
     id: str = "pandas-agentic-v1"
+    actions: Literal["tool_calls", "code_blocks"] = "tool_calls"
+    """How the model acts. With `code_blocks` it gets no tools, and its fenced code is run."""
     command_timeout: FiniteFloat = Field(default=120, gt=0, le=86_400)
     """Seconds after which a command is killed."""
     max_output_bytes: PositiveInt = 20_000
@@ -27,6 +29,12 @@ class ShellHarnessConfig(BashHarnessConfig):
     @property
     def needs_stock(self) -> bool:
         return self.search or (STOCK_COMPACTS and self.compaction is not None)
+
+    @model_validator(mode="after")
+    def _code_blocks_need_our_program(self) -> Self:
+        if self.actions == "code_blocks" and (self.search or self.compaction):
+            raise ValueError('actions = "code_blocks" works with neither search nor compaction')
+        return self
 
     @model_validator(mode="after")
     def _warn_if_idle(self) -> Self:

@@ -18,16 +18,18 @@ from verifiers.v1.harnesses.bash import BashHarness
 from pandas_agentic_v1.artifact import is_running
 from pandas_agentic_v1.harness import program
 from pandas_agentic_v1.harness.config import ShellHarnessConfig
-from pandas_agentic_v1.harness.framing import BASH_ONLY_PROMPT, SYSTEM_PROMPT, TOOLS
+from pandas_agentic_v1.harness.framing import (
+    BASH_ONLY_PROMPT,
+    CODE_BLOCKS_PROMPT,
+    SYSTEM_PROMPT,
+    TOOLS,
+)
 from pandas_agentic_v1.harness.program.calls import NO_CONNECTION, REFUSED
 from pandas_agentic_v1.harness.program.tools import NOTICES
+from pandas_agentic_v1.harness.refusals import stop_for_refusal
+from pandas_agentic_v1.harness.versions import STOCK_STREAMS, excuse_failed_call, run_program
 
-try:
-    from verifiers.v1.harnesses.utils.compaction import CONTEXT_OVERFLOW_MARKERS
-except ImportError:  # verifiers 0.3.1 stops an overlong rollout itself
-    CONTEXT_OVERFLOW_MARKERS = ()  # type: ignore[assignment]
-
-STOPS = ("agent_timeout", "harness_killed", "context_length")
+STOPS = ("agent_timeout", "harness_killed", "context_length", "malformed_tool_call")
 MARGIN_SECONDS = 5.0
 """How long before its time limit we end a rollout, which verifiers 0.3.1 would make an error."""
 MAIN = """\
@@ -59,12 +61,14 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
         tool_interception_url: str | None = None,
     ) -> vf.ProgramResult:
         stock = bool(self.config.needs_stock or mcp_urls or tool_interception_url)
+        if stock and self.config.actions == "code_blocks":
+            raise ValueError('actions = "code_blocks" offers no tools to serve or to intercept')
         if stock:
             running = super().launch(
                 ctx, trace, runtime, endpoint, secret, mcp_urls, data, tool_interception_url
             )
         else:
-            job = self._job(ctx.model, endpoint, secret, data)
+            job = self._job(ctx, endpoint, secret, data)
             running = self._run(runtime, f".harness-{trace.id}", job)
         limit = trace.agent.config.timeout.rollout or data.timeout.agent
         try:
@@ -76,22 +80,32 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
             result = vf.ProgramResult(exit_code=1, stdout="", stderr="the time ran out")
 
         # verifiers scores a rollout that has a stop condition, however its program ended.
-        if result.exit_code and not trace.stop_condition:
-            error = trace.calls[-1].error if trace.calls else None
-            if error and error.status_code:
-                if _overflowed(error.status_code, error.message):
-                    trace.stop("context_length")
-            elif clock.expired():
+        error = trace.calls[-1].error if trace.calls else None
+        if refusal := stop_for_refusal(trace):
+            trace.stop(refusal)
+        elif result.exit_code and not trace.stop_condition and not (error and error.status_code):
+            if clock.expired():
                 trace.stop("agent_timeout")
             elif trace.num_turns and _killed(result.exit_code, stock) and await is_running(runtime):
                 trace.stop("harness_killed")
                 trace.info["harness_exit"] = f"{result.exit_code} {result.stderr[-500:]}".strip()
-        trace.info["accidents"] = _accidents(trace)
+        if not stock and result.exit_code == REFUSED and result.stdout:
+            trace.info["unseen_output"] = result.stdout
+        trace.info.update(actions=self.config.actions, accidents=_accidents(trace))
+        if refusal:
+            excuse_failed_call(trace)
         return result
 
-    def _job(self, model: str, endpoint: str, secret: str, data: vf.TaskData) -> dict[str, Any]:
+    def _job(
+        self, ctx: vf.ModelContext, endpoint: str, secret: str, data: vf.TaskData
+    ) -> dict[str, Any]:
         config = self.config
-        framing, tools = (SYSTEM_PROMPT, TOOLS) if config.edit else (BASH_ONLY_PROMPT, TOOLS[:1])
+        if config.actions == "code_blocks":
+            framing, offer = CODE_BLOCKS_PROMPT, {}
+        elif config.edit:
+            framing, offer = SYSTEM_PROMPT, {"tools": TOOLS}
+        else:
+            framing, offer = BASH_ONLY_PROMPT, {"tools": TOOLS[:1]}
         system, prompt = self.resolve_prompt(data)
         messages = [{"role": "system", "content": f"{framing}\n\n{system}" if system else framing}]
         if isinstance(prompt, list):
@@ -101,8 +115,13 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
         # A remote runtime calls back through TLS, and a bare image trusts no one.
         authorities = certifi.contents() if endpoint.startswith("https:") else None
         return {
-            "connection": {"endpoint": endpoint, "secret": secret, "authorities": authorities},
-            "request": {"model": model, "messages": messages, "tools": tools},
+            "connection": {
+                "endpoint": endpoint,
+                "secret": secret,
+                "authorities": authorities,
+                "stream": getattr(ctx.sampling, "stream", STOCK_STREAMS),
+            },
+            "request": {"model": ctx.model, "messages": messages, **offer},
             "limits": {"seconds": config.command_timeout, "max_bytes": config.max_output_bytes},
         }
 
@@ -115,11 +134,7 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
                 if module.name.endswith(".py"):
                     app.writestr(f"program/{module.name}", module.read_bytes())
         await runtime.write(path, archive.getvalue())
-        return await runtime.run_program(["python3", "-I", "-S", path], self.config.resolved_env)
-
-
-def _overflowed(status: int, message: str) -> bool:
-    return status in (400, 413) and any(m in message.casefold() for m in CONTEXT_OVERFLOW_MARKERS)
+        return await run_program(runtime, ["python3", "-I", "-S", path], self.config.resolved_env)
 
 
 def _killed(exit_code: int, stock: bool) -> bool:
@@ -129,9 +144,12 @@ def _killed(exit_code: int, stock: bool) -> bool:
 
 def _accidents(trace: vf.Trace) -> dict[str, int]:
     """Counted from what the model was told, since a program that was killed reports nothing."""
-    results = [str(message.content) for message in trace.tool_messages]
+    results = [
+        str(node.message.content) for node in trace.nodes if node.message.role in ("tool", "user")
+    ]
+    results.append(trace.info.get("unseen_output", ""))
     counts = {stop: int(trace.stop_condition == stop) for stop in STOPS}
     for name, notice in NOTICES.items():
         wording = max(notice.split("{}"), key=len)
-        counts[name] = sum(wording in result for result in results)
+        counts[name] = sum(result.count(wording) for result in results)
     return counts

@@ -51,8 +51,12 @@ def find_block(reply: str) -> Block | None:
 
 
 def output_message(output: str) -> str:
-    """The user message that follows a block which printed `output`."""
-    return f"Output:\n{output}" if output.strip() else "The block ran and printed nothing."
+    """The user message that follows a block which printed `output`.
+
+    Without the tags, Qwen's templates take it for a new request and drop the earlier thinking,
+    which splits a rollout into several sequences in training.
+    """
+    return f"<tool_response>\n{output.rstrip() or '[No output.]'}\n</tool_response>"
 
 
 def _named(label: str) -> str | None:

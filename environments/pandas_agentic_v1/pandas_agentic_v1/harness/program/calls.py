@@ -21,12 +21,17 @@ SILENCE_SECONDS = 600
 LONGEST_WAIT_SECONDS = 120
 NO_CONNECTION, REFUSED = 97, 98
 """Exit codes. verifiers knows the first as a lost connection to its interception server."""
+STREAM = {"stream": True, "stream_options": {"include_usage": True}}
+UNFINISHED_STREAM = "stream ended before its terminal event"
+"""What verifiers says of every stream from a server that sends no `[DONE]`."""
 SENT_IN_PIECES = ("content", "reasoning", "reasoning_content", "arguments", "text", "summary")
 
 
 class Model:
-    def __init__(self, endpoint: str, secret: str, authorities: str | None) -> None:
-        self.url = f"{endpoint}/chat/completions"
+    def __init__(
+        self, endpoint: str, secret: str, authorities: str | None, stream: bool = False
+    ) -> None:
+        self.url, self.stream = f"{endpoint}/chat/completions", stream
         self.headers = {
             "Authorization": f"Bearer {secret}",
             "Content-Type": "application/json",
@@ -39,9 +44,9 @@ class Model:
 
     def reply(self, request: dict[str, Any]) -> dict[str, Any]:
         """The model's next message. A call that fails for good ends the program."""
-        body = json.dumps(request).encode()
         for attempt in range(RETRIES + 1):
             status, asked = None, 0.0
+            body = json.dumps({**request, **STREAM} if self.stream else request).encode()
             try:
                 return self._post(body, attempt)
             except HTTPError as error:
@@ -52,6 +57,7 @@ class Model:
                     break
             except Exception as error:  # any other exit would be blamed on the agent
                 cause = f"{type(error).__name__}: {error}"
+            self.stream = self.stream and UNFINISHED_STREAM not in cause
             if attempt < RETRIES:
                 waits = RATE_LIMIT_WAITS if status == 429 else WAITS
                 time.sleep(asked or waits[attempt] * random.uniform(1, 1.25))
@@ -78,9 +84,8 @@ def _retry_after(error: HTTPError) -> float:
 
 
 def _assemble(stream: bytes) -> dict[str, Any]:
-    """We never ask for a stream, but `[sampling] stream = true` does."""
     events = [line[5:].strip() for line in stream.splitlines() if line.startswith(b"data:")]
-    message, finished = {"role": "assistant"}, False
+    message, finished = {"role": "assistant"}, b"[DONE]" in events
     for chunk in (json.loads(event) for event in events if event != b"[DONE]"):
         if chunk.get("error"):
             raise ConnectionError(chunk["error"])

@@ -1,4 +1,4 @@
-"""The `bash` and `edit` tools. Their results are worded as the stock harness words them."""
+"""What a model can do. Results are worded as the stock harness words them, where it does."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryFile
 from threading import Event, Thread, Timer
 from time import monotonic
 from typing import IO
@@ -23,9 +24,10 @@ NOTICES = {
 
 GRACE_SECONDS = 1.0
 """How long a finished command's background jobs may add to its output."""
+LINE_END = r"\r\n|\r(?!\n)|\n"
 OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 # When memory runs out, the kernel then kills the command, and not us or the container's init.
-EXPENDABLE = 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec "$0" -c "$1"'
+EXPENDABLE = 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec "$@"'
 
 
 class _Reader(Thread):
@@ -45,11 +47,35 @@ class _Reader(Thread):
                 del self.ends[self.keep : -self.keep]
 
 
-def bash(command: str, seconds: float, max_bytes: int) -> str:
-    shell, ooms, expired = "bash" if shutil.which("bash") else "sh", _oom_kills(), Event()
-    argv = [shell, "-c", EXPENDABLE, shell, command]
+def bash(command: object, seconds: float, max_bytes: int) -> str:
+    if not isinstance(command, str):
+        raise ValueError("'command' is required, and must be a string")
+    return _run([_shell(), "-c", command], DEVNULL, seconds, max_bytes)
+
+
+def python(source: str, seconds: float, max_bytes: int) -> str:
+    """The source comes as input, since an argument can't be longer than 128 KB."""
+    with TemporaryFile() as script:
+        script.write(source.encode(errors="replace"))
+        script.seek(0)
+        return _run(["python3", "-"], script.fileno(), seconds, max_bytes)
+
+
+def _shell() -> str:
+    return "bash" if shutil.which("bash") else "sh"
+
+
+def _run(argv: list[str], stdin: int, seconds: float, max_bytes: int) -> str:
+    ooms, expired = _oom_kills(), Event()
     process = Popen(
-        argv, bufsize=0, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, start_new_session=True
+        [_shell(), "-c", EXPENDABLE, "sh", *argv],
+        bufsize=0,
+        stdin=stdin,
+        stdout=PIPE,
+        stderr=PIPE,
+        start_new_session=True,
+        # Python holds back what it prints to a pipe, and loses it when it is killed.
+        env={"PYTHONUNBUFFERED": "1", **os.environ},
     )
     readers = [_Reader(pipe, max_bytes) for pipe in (process.stdout, process.stderr)]
 
@@ -69,6 +95,9 @@ def bash(command: str, seconds: float, max_bytes: int) -> str:
     parts = [_output(readers, max_bytes)]
     if expired.is_set():
         parts.append(NOTICES["command_timeouts"].format(f"{seconds:g}"))
+    elif process.returncode:
+        status = process.returncode if process.returncode > 0 else 128 - process.returncode
+        parts.append(f"[The exit status was {status}.]")
     if _oom_kills() != ooms:
         parts.append(NOTICES["out_of_memory"])
     return "\n".join(filter(None, parts))
@@ -112,13 +141,19 @@ def edit(path: object, old: object, new: object) -> str:
     if not file.is_file():  # a FIFO or a device may never end
         raise ValueError(f"could not read {path}: not a regular file")
     try:
-        text = file.read_text("utf-8")
+        text = file.read_bytes().decode()
     except (OSError, ValueError) as error:
         raise ValueError(f"could not read {path}: {error}") from None
-    if (found := text.count(old)) != 1:
-        raise ValueError(f"old_str must appear exactly once in {path} (found {found})")
+    # A command's output shows every line ending as \n, so that is all a model can quote.
+    found = list(re.finditer(f"(?:{LINE_END})".join(map(re.escape, re.split(LINE_END, old))), text))
+    if len(found) != 1:
+        raise ValueError(f"old_str must appear exactly once in {path} (found {len(found)})")
+    start, end = found[0].span()
+    ending = re.search(LINE_END, text[start:]) or re.search(LINE_END, text)
+    if ending and "\r" not in old + new:
+        new = new.replace("\n", ending[0])
     try:
-        file.write_bytes(text.replace(old, new).encode())
+        file.write_bytes((text[:start] + new + text[end:]).encode())
     except (OSError, ValueError) as error:
         raise ValueError(f"could not write {path}: {error}") from None
     return f"Edited {path}"
