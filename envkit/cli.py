@@ -97,7 +97,22 @@ def parser() -> argparse.ArgumentParser:
         dest="form",
         choices=["tasks", "sft"],
         default="tasks",
-        help="tasks with their keys, or solved conversations (%(default)s)",
+        help="tasks with their keys, solved conversations, or Harbor folders (%(default)s)",
+    )
+    sub.add_argument(
+        "--actions",
+        choices=["tool_calls", "code_blocks"],
+        help="how a pandas agent acts (as the source says, or else tool_calls)",
+    )
+    sub.add_argument(
+        "--max-turns", type=int, metavar="N", help="the most replies in a pandas demonstration"
+    )
+    sub.add_argument(
+        "--for",
+        dest="trainer",
+        choices=["prime-rl", "trl"],
+        default="prime-rl",
+        help="the trainer whose shapes the rows take (%(default)s)",
     )
     set_flag(sub, "seed=7")
 
@@ -105,7 +120,7 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "--only",
         action="append",
-        choices=["geo", "sandbox", "tasks"],
+        choices=["geo", "sandbox", "scorer", "tasks"],
         help="measure this part alone; may be repeated",
     )
     sub.add_argument(

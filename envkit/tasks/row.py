@@ -21,6 +21,9 @@ class Row(BaseModel):
     kind: str
     domain: str = ""
     depth: int = 0
+    difficulty: int = 0
+    edition: int = 0
+    steps: list[str] = []
     traps: list[str] = []
     system_prompt: str = ""
     prompt: str
@@ -50,7 +53,7 @@ class Record(BaseModel):
 
 
 class Acting(NamedTuple):
-    """How the agent of a demonstration acts."""
+    """How a pandas agent acts: its harness's `actions`, and its `max_turns`."""
 
     actions: str = "tool_calls"
     max_turns: int | None = None

@@ -58,11 +58,11 @@ class Stream:
         return self.adapter.row(dict(data), self.settings.scoring)
 
 
-def interleave(streams: list[Stream]) -> Iterator[Row]:
+def interleave(streams: list[Stream]) -> Iterator[tuple[Stream, Row]]:
     """The streams take turns, as often as their ratios say, until each runs out."""
 
-    def timed(stream: Stream) -> Iterator[tuple[float, Row]]:
-        return ((turn / stream.ratio, row) for turn, row in enumerate(stream))
+    def timed(stream: Stream) -> Iterator[tuple[float, Stream, Row]]:
+        return ((turn / stream.ratio, stream, row) for turn, row in enumerate(stream))
 
     merged = heapq.merge(*map(timed, streams), key=lambda item: item[0])
-    return (row for _, row in merged)
+    return ((stream, row) for _, stream, row in merged)

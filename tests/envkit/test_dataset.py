@@ -89,7 +89,7 @@ def test_a_demonstrations_commands_give_its_outputs_and_solve_it(family, dataset
     system, user, *turns, last = row["messages"]
     assert (system["content"], user["content"]) == (SYSTEM_PROMPT, task.data.prompt)
     assert json.loads(row["tools"]) == TOOLS
-    assert (len(turns), last["role"]) == (6, "assistant")
+    assert (len(turns), last["role"]) == (8 if family != "wrangle" else 6, "assistant")
 
     for name, text in task.data.files.items():
         (tmp_path / name).write_bytes(text.encode())
@@ -231,7 +231,7 @@ def test_nothing_is_overwritten(envkit, tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_nothing(stop, envkit, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "envkit.tasks.dataset._task", lambda row: row.idx and signal.raise_signal(stop)
+        "envkit.tasks.dataset.tokens", lambda line: line["idx"] and signal.raise_signal(stop)
     )
     with pytest.raises(SystemExit, match="130"):
         envkit("dataset", "geo-distance", tmp_path / "data")

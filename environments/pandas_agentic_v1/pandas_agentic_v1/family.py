@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal, NamedTuple, Protocol, Self
 
 from pandas_agentic_v1.compare import Comparison
+from pandas_agentic_v1.demonstration import Act, plain
 
 Files = dict[str, str]
 Split = Literal["all", "train", "test"]
@@ -58,6 +59,9 @@ class Recipe(Protocol):
     def wrong_file(self, slip: str, files: Files, run: Callable[[str], str]) -> str:
         """What a slip writes. Only a script that ships in this package may be given to `run`."""
 
+    def demonstrate(self, files: Files, act: Act) -> str:
+        """Solve the task in turns, as an agent should, and return the closing words."""
+
 
 class Family(Protocol):
     """It may also have `ROWS`: the range of `num_rows` that it allows."""
@@ -79,6 +83,7 @@ class OneScript:
     generate: Callable[[Random, Knobs], Problem]
     reference: Callable[[Files], str]
     edits: dict[str, Edits]
+    demonstration: Callable[[Recipe, Files, Act], str] = plain
 
     def recipe(self, plan: str | None) -> Self:
         return self
@@ -95,6 +100,9 @@ class OneScript:
 
     def wrong_file(self, slip: str, files: Files, run: Callable[[str], str]) -> str:
         return run(self._careless(slip))
+
+    def demonstrate(self, files: Files, act: Act) -> str:
+        return self.demonstration(self, files, act)
 
     def _careless(self, slip: str) -> str:
         source = self.solution()

@@ -3,7 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from pandas_agentic_v1.family import Edits
+from pandas_agentic_v1.demonstration import Act, counted, look, measure
+from pandas_agentic_v1.family import Edits, Files
 from pandas_agentic_v1.tables import read_csv
 
 MISSING = ("-", "?", "N/A", "NA", "null", "")
@@ -53,3 +54,29 @@ def read_orders(text: str) -> list[Order]:
         )
         for order_id, category, region, units, price in read_distinct(text)
     ]
+
+
+PROBE = """\
+import pandas as pd
+
+raw = pd.read_csv("raw.csv", dtype=str, keep_default_na=False)
+prices = raw.drop_duplicates()["unit_price"]
+print("repeats:", raw.duplicated().sum())
+print("not prices:", sorted(set(prices[~prices.str.contains(r"\\d")])))
+print("with $ or a comma:", prices.str.contains("[$,]").sum())
+print("on half a cent:", prices.str.contains(r"\\.\\d\\d5$").sum())
+"""
+
+
+def survey(files: Files, act: Act) -> str:
+    """The first turns of a demonstration on `raw.csv`, and the words for what they found."""
+    look(files, act)
+    found = measure(act, "I'll read it as text, and count what needs cleaning.", PROBE)
+    words = f"I'll drop {counted(found['repeats'], 'repeated row')}."
+    if marked := int(found["with $ or a comma"]):
+        words += f" A `$` or a comma would turn {counted(marked, 'price')} into gaps, so those go."
+    if ties := int(found["on half a cent"]):
+        words += (
+            f" With {counted(ties, 'price')} on half a cent, floats won't do: I'll use Decimal."
+        )
+    return words

@@ -6,6 +6,7 @@ from random import Random
 
 from pandas_agentic_v1.compare import Json
 from pandas_agentic_v1.families.fees.billing import Bills, bill, localise, volumes
+from pandas_agentic_v1.families.fees.demonstration import demonstrate
 from pandas_agentic_v1.families.fees.records import Records, read_records, write_records
 from pandas_agentic_v1.families.fees.rulebook import Rulebook, read_rulebook, write_rulebook
 from pandas_agentic_v1.families.fees.slips import SLIPS
@@ -64,4 +65,4 @@ def _key(bills: Bills) -> str:
 
 
 COMPARISON = Json(money={"bill"}, leaves="bill")
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

@@ -69,14 +69,15 @@ def write_rulebook(book: Rulebook) -> str:
         return " ".join(CLAUSES[t][book.policy[t]] for t in topics if t in book.policy)
 
     dated = "until" in book.policy
-    header = ["rule", *book.rules[0].conditions, "percent", "fixed", *["from", "until"] * dated]
+    header = ["rule", *book.rules[0].conditions, "percent", "fixed", "from", "until"]
     rules = [
-        [r.name, *r.conditions.values(), r.percent, r.fixed, *[r.start, r.until] * dated]
-        for r in book.rules
+        [r.name, *r.conditions.values(), r.percent, r.fixed, r.start, r.until] for r in book.rules
     ]
+    if not dated:
+        header, rules = header[:-2], [rule[:-2] for rule in rules]
     parts = ["# Fee rulebook", f"Months to bill: {', '.join(book.months)}."]
     parts += ["## Records", RECORDS, say("rate")]
-    parts += ["## Rules", RULES, f"{say('until')} {DATES}" * dated, say("precedence")]
+    parts += ["## Rules", RULES, f"{say('until')} {DATES}" if dated else "", say("precedence")]
     parts += [_table(header, rules), say("allowance")]
     if book.tiers:
         parts += ["## Tiers", f"{TIERS} {say('volume', 'pooling')}"]

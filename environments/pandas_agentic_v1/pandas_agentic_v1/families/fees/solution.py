@@ -105,7 +105,8 @@ def charges(known: list[tuple[str, str, str]]) -> pd.DataFrame:
     sales, refunds = priced[is_sale].copy(), priced[~is_sale].copy()
     per_method = "by each method" in book
     free = 1 if per_method else 3 if "first three" in book else 0
-    nth = sales.groupby(["merchant", "month", *["method"] * per_method]).cumcount()
+    within = ["merchant", "month", "method"] if per_method else ["merchant", "month"]
+    nth = sales.groupby(within).cumcount()
     sales["fee"] = sales["usd"] * sales["percent"] / 100 + sales["fixed"].mask(nth < free, 0)
     refunds["fee"] = Decimal(0)
     if "fixed part alone" in book:

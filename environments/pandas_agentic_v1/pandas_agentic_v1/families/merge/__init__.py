@@ -7,6 +7,7 @@ from random import Random
 
 from pandas_agentic_v1.compare import Json
 from pandas_agentic_v1.families.cleaning import EXPORT, read_distinct
+from pandas_agentic_v1.families.merge.demonstration import demonstrate
 from pandas_agentic_v1.families.merge.slips import SLIPS
 from pandas_agentic_v1.families.orders import draw_export, with_duplicates
 from pandas_agentic_v1.family import Knobs, OneScript, Problem, first_fair
@@ -98,4 +99,4 @@ def _key(left: list[str], right: list[str]) -> str:
 
 
 COMPARISON = Json()
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

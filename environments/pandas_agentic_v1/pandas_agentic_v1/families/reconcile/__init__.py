@@ -8,6 +8,7 @@ from random import Random
 from pandas_agentic_v1.compare import Json
 from pandas_agentic_v1.families.cleaning import EXPORT, ROUNDING, Order, read_orders
 from pandas_agentic_v1.families.orders import draw_export
+from pandas_agentic_v1.families.reconcile.demonstration import demonstrate
 from pandas_agentic_v1.families.reconcile.slips import SLIPS
 from pandas_agentic_v1.families.reconcile.ties import ties
 from pandas_agentic_v1.family import Knobs, OneScript, Problem
@@ -62,4 +63,4 @@ def _summary(prices: list[Decimal | None]) -> dict[str, float | None]:
 
 
 COMPARISON = Json(money={"sum", "mean"})
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

@@ -5,6 +5,7 @@ from random import Random
 from pandas_agentic_v1.compare import Csv
 from pandas_agentic_v1.families.cleaning import EXPORT, ROUNDING, Order, read_orders
 from pandas_agentic_v1.families.orders import draw_export
+from pandas_agentic_v1.families.repair.demonstration import demonstrate
 from pandas_agentic_v1.families.repair.slips import SLIPS
 from pandas_agentic_v1.family import Knobs, OneScript, Problem
 from pandas_agentic_v1.tables import to_cent, write_csv
@@ -40,4 +41,4 @@ def _key(orders: list[Order]) -> str:
 
 
 COMPARISON = Csv(ordered=True, money={"unit_price"})
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

@@ -9,6 +9,7 @@ from pandas_agentic_v1.families.restate.batches import (
     read_orders,
     write_orders,
 )
+from pandas_agentic_v1.families.restate.demonstration import demonstrate
 from pandas_agentic_v1.families.restate.search import fitting_tables
 from pandas_agentic_v1.families.restate.slips import SLIPS
 from pandas_agentic_v1.families.restate.world import draw_world
@@ -74,4 +75,4 @@ def reference(files: dict[str, str]) -> str:
 
 
 COMPARISON = Csv(ordered=True, money={"amount", "shipping", "discount"}, numbers={"quantity"})
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

@@ -4,6 +4,7 @@ import json
 from random import Random
 
 from pandas_agentic_v1.compare import Json
+from pandas_agentic_v1.families.settle.demonstration import demonstrate
 from pandas_agentic_v1.families.settle.ledger import Payment, Settlement, settle
 from pandas_agentic_v1.families.settle.matching import ACCOUNT, resolve
 from pandas_agentic_v1.families.settle.notes import notes
@@ -87,4 +88,4 @@ def _status(total: int, held: int) -> str:
 
 
 COMPARISON = Json(money={"balance"})
-FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS)
+FAMILY = OneScript(__name__, OUTPUT, COMPARISON, generate, reference, SLIPS, demonstrate)

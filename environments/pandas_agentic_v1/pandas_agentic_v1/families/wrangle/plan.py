@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Self
 
 from pandas_agentic_v1.compare import Table as ByValue
+from pandas_agentic_v1.demonstration import Act, plain
 from pandas_agentic_v1.families.wrangle.layout import Layout
 from pandas_agentic_v1.families.wrangle.step import Step
 from pandas_agentic_v1.families.wrangle.steps import STEPS
@@ -99,6 +100,9 @@ class Plan:
 
     def slips(self, traps: Sequence[str]) -> dict[str, str]:
         return {slip: self.solution(slip) for slip in traps}
+
+    def demonstrate(self, files: Files, act: Act) -> str:
+        return plain(self, files, act)
 
     def _steps_with(self, slip: str) -> list[tuple[Step, str]]:
         at = self.traps[slip] if slip else None

@@ -1,0 +1,57 @@
+"""A dataset's lines, in the shapes that each trainer reads, and how long they are."""
+
+import json
+import re
+from typing import Any
+
+from envkit.adapters import pandas
+from envkit.adapters.pandas.worked import system_prompt
+from envkit.runs.trace import Message, Tool
+from envkit.tasks.row import Row
+
+Line = dict[str, Any]
+LABELS = {"env", "idx", "kind", "domain", "depth", "difficulty", "edition", "steps", "solution"}
+TOKEN = re.compile(r"[A-Za-z]{1,8}|[^\w\s]{1,2}|[^ ]")
+
+
+def task_line(row: Row, actions: str, trainer: str) -> Line:
+    line = row.model_dump()
+    if actions == "code_blocks" and row.env == pandas.ID:
+        line["system_prompt"] = system_prompt(row, actions)
+    if trainer == "trl":  # which gives no chat template to a prompt that is text
+        said = {"system": line["system_prompt"], "user": row.prompt}
+        line["prompt"] = [{"role": role, "content": text} for role, text in said.items() if text]
+    return line
+
+
+def conversation_line(row: Row, messages: list[Message], tools: list[Tool], trainer: str) -> Line:
+    """Calls take OpenAI's nested shape: a trainer reads verifiers' flat one as an empty call."""
+
+    def nested(message: Message) -> Line:
+        calls = []
+        for call in message.tool_calls or []:
+            # prime-rl parses the text itself. TRL hands it to a template that expects an object.
+            arguments = json.loads(call.arguments) if trainer == "trl" else call.arguments
+            function = {"name": call.name, "arguments": arguments}
+            calls.append({"id": call.id, "type": "function", "function": function})
+        rest = message.model_dump(exclude_none=True, exclude={"tool_calls"})
+        return rest | {"tool_calls": calls} if calls else rest
+
+    # As text, since `datasets` would give each tool the others' parameters, as nulls.
+    schemas = json.dumps([{"type": "function", "function": tool.model_dump()} for tool in tools])
+    labels = row.model_dump(include=LABELS)
+    return labels | {"messages": list(map(nested, messages)), "tools": schemas}
+
+
+def tokens(line: Line) -> int:
+    """Roughly how many tokens of this line a model reads. Tokenizers differ, and we have none."""
+    read = [line["tools"], line["messages"]] if "messages" in line else line["prompt"]
+    if isinstance(read, str):
+        read = [line["system_prompt"], read]
+    return _tokens(read)
+
+
+def _tokens(value: Any) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return sum(map(_tokens, value)) if isinstance(value, list) else len(TOKEN.findall(str(value)))
