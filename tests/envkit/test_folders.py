@@ -41,7 +41,7 @@ def test_grade_says_what_is_wrong(envkit, tmp_path):
     assert grade(envkit, tmp_path) == (0, "clean.csv is not a regular file")
     (tmp_path / "clean.csv").unlink()
     (tmp_path / "clean.csv").write_text("[red]id\n")
-    assert 'the header is "[red]id", expected "order_id,' in envkit("grade", tmp_path)
+    assert 'found "[red]id", expected "order_id,' in envkit("grade", tmp_path)
 
 
 def test_a_geo_task_keeps_its_configs_thresholds(envkit, tmp_path):

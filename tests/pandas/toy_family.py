@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from pandas_agentic_v1.compare import Json, Table
+from pandas_agentic_v1.compare import ByValue, Json
 from pandas_agentic_v1.family import Problem
 from pandas_agentic_v1.tables import read_csv, write_csv
 
@@ -22,7 +22,7 @@ class Recipe:
 
     def __post_init__(self):
         self.OUTPUT = f"totals.{self.form}"
-        self.comparison = Json() if self.form == "json" else Table(ordered=False)
+        self.comparison = Json() if self.form == "json" else ByValue(ordered=False)
 
     def reference(self, files):
         totals = Counter()

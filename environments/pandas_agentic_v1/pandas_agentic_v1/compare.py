@@ -4,22 +4,27 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import MAX_PREC, Context, Decimal
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, repeat
+from operator import call
 from typing import Any
 
-from pandas_agentic_v1.align import pair_rows
+from pandas_agentic_v1.align import pair_rows, same, same_row
 from pandas_agentic_v1.faults import NOTHING, Difference, NoOutput, Wrong, show
 
 NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
 _exact = Context(prec=MAX_PREC, traps=[]).create_decimal
 """Keeps every digit, and gives infinity for a huge exponent instead of raising."""
+WHOLE_NOISE = Decimal("0.00001")
+"""A cell that is nearer than this to a whole number is that number, where one is expected."""
 
 Reader = Callable[[str], Hashable]
 """From a cell's spelling to its value."""
@@ -36,7 +41,8 @@ class Comparison(ABC):
     def check(self, text: str, key: str, tolerance: float) -> None:
         """Raise `Wrong` at the first way in which `text` differs from the key."""
         try:
-            self._check(text, key, tolerance)
+            for difference in self.differences(text, key, tolerance):
+                raise Wrong(difference.kind, str(difference))
         except Wrong as wrong:
             if not text.strip():
                 raise type(wrong)(wrong.kind, "the file is empty") from None
@@ -45,108 +51,98 @@ class Comparison(ABC):
                 raise type(wrong)(wrong.kind, reason) from None
             raise
 
-    def _check(self, text: str, key: str, tolerance: float) -> None:
-        for difference in self.differences(text, key, tolerance):
-            raise Wrong(difference.kind, str(difference))
-
 
 @dataclass(frozen=True)
-class Table(Comparison):
+class ByValue(Comparison):
     """CSV by value: columns by name, numbers and dates however they are spelled."""
 
     ordered: bool
+    COLUMNS_IN_ORDER = False
 
     def differences(self, text: str, key: str, tolerance: float) -> Iterator[Difference]:
-        header, *key_rows = _rows(key)
-        names, *rows = _rows(text) or [[]]
-        places = {name: place for place, name in reversed(list(enumerate(names)))}
-        for name in header:
-            if name not in places:
-                yield Difference("wrong header", "the header", NOTHING, show(name), len(key_rows))
-        for place, name in enumerate(names):
-            if name not in header or places[name] != place:
-                yield Difference("wrong header", "the header", show(name), NOTHING, cells=0)
-        for number, row in enumerate(rows, start=1):
+        header, *key_rows = split_rows(key)
+        names, *rows = split_rows(text) or [[]]
+        yield from self._header_differing(names, header, len(key_rows))
+        for index, row in enumerate(rows):
             if len(row) != len(names):
-                yield _ragged(number, row, names)
+                size = "a blank line" if _is_blank(row) else f"{len(row)} cells"
+                where = f"row {index + 1}"
+                yield Difference("ragged row", where, size, f"{len(names)} cells", row=index)
+        if shared := [name for name in header if name in names]:
+            found, expected = _select(shared, names, rows), _select(shared, header, key_rows)
+            if found != expected:
+                yield from self._rows_differing(shared, found, expected, tolerance)
 
-        shared = [name for name in header if name in places]
-        found = [[row[places[n]] if places[n] < len(row) else "" for n in shared] for row in rows]
-        expected = [[row[header.index(name)] for name in shared] for row in key_rows]
-        if shared:
-            yield from self._rows_differing(shared, found, expected, tolerance)
+    def _header_differing(
+        self, names: list[str], header: list[str], height: int
+    ) -> Iterator[Difference]:
+        headers = show(",".join(names)), show(",".join(header))
+        missing, extra = Counter(header) - Counter(names), Counter(names) - Counter(header)
+        for name in missing:
+            where = f"the header lacks {show(name)}"
+            yield Difference("wrong header", where, *headers, height, column=name)
+        for name in extra:
+            where = f"the header has an extra {show(name)}"
+            yield Difference("wrong header", where, *headers, cells=0, column=name)
+        if self.COLUMNS_IN_ORDER and names != header and not (missing or extra):
+            yield Difference("wrong header", "the header's order", *headers, cells=0)
 
     def _rows_differing(
         self, names: list[str], found: list[list[str]], expected: list[list[str]], tolerance: float
     ) -> Iterator[Difference]:
-        readers = [self._reader(n, [row[c] for row in expected]) for c, n in enumerate(names)]
-        ours, theirs = (
-            [tuple(read(cell) for read, cell in zip(readers, row, strict=True)) for row in rows]
-            for rows in (found, expected)
-        )
-        partners = pair_rows(ours, theirs)
-        count = f"{len(found)} rows, expected {len(expected)}; " * (len(found) != len(expected))
-        kind = "wrong row count" if count else "wrong row"
-        for index in sorted(set(range(len(found))) - partners.keys()):
-            row = show(",".join(found[index]))
-            yield Difference(kind, f"{count}row {index + 1}", row, NOTHING, len(names))
+        readers = [cache(self._reader(n, {r[c] for r in expected})) for c, n in enumerate(names)]
+        ours, theirs = ([tuple(map(call, readers, r)) for r in rows] for rows in (found, expected))
+        kind, count = "wrong row", ""
+        if len(found) != len(expected):
+            kind, count = "wrong row count", f"{len(found)} rows, expected {len(expected)}; "
+        elif all(map(same_row, ours, theirs, repeat(tolerance))):
+            return
+        partners = pair_rows(ours, theirs, tolerance)
+        for mine in sorted(set(range(len(found))) - partners.keys()):
+            where, row = f"{count}row {mine + 1}", show(",".join(found[mine]))
+            yield Difference(kind, where, row, NOTHING, len(names), row=mine)
             count = ""
-        for index in sorted(set(range(len(expected))) - set(partners.values())):
-            row = show(",".join(expected[index]))
-            yield Difference(kind, f"{count}the key's row {index + 1}", NOTHING, row, len(names))
+        for its in sorted(set(range(len(expected))) - set(partners.values())):
+            where, row = f"{count}the key's row {its + 1}", show(",".join(expected[its]))
+            yield Difference(kind, where, NOTHING, row, len(names), key_row=its)
             count = ""
         pairs = sorted(partners.items())
         for mine, its in pairs:
             for c, name in enumerate(names):
-                if not _same(readers[c], ours[mine][c], theirs[its][c], tolerance):
+                if not same(ours[mine][c], theirs[its][c], tolerance):
+                    where = f"row {mine + 1}, {name}"
                     cells = show(found[mine][c]), show(expected[its][c])
-                    yield Difference(f"wrong {name}", f"row {mine + 1}, {name}", *cells)
+                    yield Difference(f"wrong {name}", where, *cells, 1, mine, its, name)
         for (_, earlier), (mine, its) in pairwise(pairs if self.ordered else []):
             if its < earlier:
-                place = f"it as row {its + 1}"
-                yield Difference("wrong order", f"row {mine + 1}", "it out of order", place)
+                where, place = f"row {mine + 1}", f"it as row {its + 1}"
+                yield Difference("wrong order", where, "it out of order", place, row=mine)
 
-    def _reader(self, name: str, cells: Sequence[str]) -> Reader:
+    def _reader(self, name: str, cells: Collection[str]) -> Reader:
         """The key's own spelling tells: a code with a leading zero is text."""
         for pattern, reader in [
-            (r"(-?(0|[1-9]\d*))?", _number),
-            (r"(-?(0|[1-9]\d*)(\.\d+)?)?", _money),
+            (r"(-?(0|[1-9]\d*))?", _whole),
+            (r"(-?(0|[1-9]\d*)(\.\d+)?)?", _amount),
             (r"(\d{4}-\d\d-\d\d.*)?", _time),
         ]:
-            if all(map(re.compile(pattern).fullmatch, cells)):
+            if all(map(re.compile(pattern, re.ASCII).fullmatch, cells)):
                 return reader
-        return str
+        return _text
+
+
+Table = ByValue
 
 
 @dataclass(frozen=True)
-class Csv(Table):
-    """CSV as it is spelled, with the rows and columns in order, but for the numbers named here."""
+class Csv(ByValue):
+    """CSV as it is spelled, with the columns in order, but for the numbers named here."""
 
     money: Collection[str] = ()
     numbers: Collection[str] = ()
+    COLUMNS_IN_ORDER = True
 
-    def _reader(self, name: str, cells: Sequence[str]) -> Reader:
-        return _money if name in self.money else _number if name in self.numbers else str
-
-    def _check(self, text: str, key: str, tolerance: float) -> None:
-        header, *expected = _rows(key)
-        names, *found = _rows(text) or [[]]
-        if names != header:
-            headers = show(",".join(names)), show(",".join(header))
-            raise Wrong("wrong header", "the header is {}, expected {}".format(*headers))
-        readers = [self._reader(name, []) for name in header]
-        count = f"{len(found)} rows, expected {len(expected)}" * (len(found) != len(expected))
-        for number, (row, key_row) in enumerate(zip(found, expected, strict=False), start=1):
-            if len(row) != len(header):
-                raise Wrong("ragged row", str(_ragged(number, row, header)))
-            for name, read, cell, wanted in zip(header, readers, row, key_row, strict=True):
-                if cell != wanted and not _same(read, read(cell), read(wanted), tolerance):
-                    reason = f"row {number}, {name}: found {show(cell)}, expected {show(wanted)}"
-                    if count:
-                        raise Wrong("wrong row count", f"{count}; {reason}")
-                    raise Wrong(f"wrong {name}", reason)
-        if count:
-            raise Wrong("wrong row count", count)
+    def _reader(self, name: str, cells: Collection[str]) -> Reader:
+        return _amount if name in self.money else _whole if name in self.numbers else str
 
 
 @dataclass(frozen=True)
@@ -179,9 +175,7 @@ class Json(Comparison):
                     yield Difference(f"wrong {field}", where, NOTHING, show(name))
                 for name in sorted(names - set(expected)):
                     yield Difference(f"wrong {field}", where, show(name), NOTHING)
-            elif type(found) is not type(expected) or not _same(
-                _money if field in self.money else str, found, expected, tolerance
-            ):
+            elif not _same_value(found, expected, tolerance if field in self.money else 0):
                 kind = "wrong shape" if isinstance(expected, dict) else f"wrong {field}"
                 values = show(found), show(expected)
                 if isinstance(found, str) and isinstance(expected, Decimal):
@@ -191,14 +185,20 @@ class Json(Comparison):
         return walk(_json(text), _json(key), ())
 
 
-def _number(cell: str) -> Hashable:
-    return _exact(cell) if NUMBER.fullmatch(cell) else cell
+def _whole(cell: str) -> Hashable:
+    if not (NUMBER.fullmatch(cell) and (value := _exact(cell)).is_finite()):
+        return cell
+    nearest = value.to_integral_value()
+    return nearest if abs(value - nearest) < WHOLE_NOISE else value
 
 
-def _money(cell: str) -> Hashable:
-    """Without a float's last digits, so that equal amounts are equal when rows are paired."""
-    value = _number(cell)
-    return round(value, 8) if isinstance(value, Decimal) and -(10**15) < value < 10**15 else value
+def _amount(cell: str) -> Hashable:
+    return float(cell) if NUMBER.fullmatch(cell) else cell
+
+
+def _text(cell: str) -> Hashable:
+    """Neither how a line break is written nor how an accent is encoded changes a text."""
+    return unicodedata.normalize("NFC", cell.replace("\r\n", "\n"))
 
 
 def _time(cell: str) -> Hashable:
@@ -208,21 +208,21 @@ def _time(cell: str) -> Hashable:
     return cell
 
 
-def _same(reader: Reader, found: Any, expected: Any, tolerance: float) -> bool:
-    if found == expected:
-        return True
-    if reader is not _money or not (isinstance(found, Decimal) and isinstance(expected, Decimal)):
-        return False
-    slack = Decimal(repr(tolerance))
-    return found.is_finite() and expected - slack <= found <= expected + slack
+def _same_value(found: Any, expected: Any, tolerance: float) -> bool:
+    if isinstance(found, Decimal) and isinstance(expected, Decimal):
+        return same(float(found), float(expected), tolerance)
+    return type(found) is type(expected) and found == expected
 
 
-def _rows(text: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True)
+def split_rows(text: str) -> list[list[str]]:
+    """The header and rows of a CSV file. Raises `Wrong` if it is not one."""
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines, strict=True)
     try:
         rows = list(reader)
     except csv.Error as error:
-        raise Wrong("not CSV", f"line {reader.line_num} is not valid CSV: {error}") from None
+        line = f"line {reader.line_num}, {show(lines[reader.line_num - 1].rstrip())},"
+        raise Wrong("not CSV", f"{line} is not valid CSV: {error}") from None
     while rows and _is_blank(rows[-1]):
         rows.pop()
     if rows and _is_blank(rows[0]):
@@ -231,12 +231,13 @@ def _rows(text: str) -> list[list[str]]:
 
 
 def _is_blank(row: list[str]) -> bool:
-    return len(row) <= 1 and not "".join(row).strip()
+    """A line of just `""` is not: it is how a table of one column holds a missing value."""
+    return not row or (len(row) == 1 and row[0].isspace())
 
 
-def _ragged(number: int, row: list[str], header: list[str]) -> Difference:
-    found = "a blank line" if _is_blank(row) else f"{len(row)} cells"
-    return Difference("ragged row", f"row {number}", found, f"{len(header)} cells")
+def _select(names: list[str], header: list[str], rows: list[list[str]]) -> list[list[str]]:
+    places = list(map(header.index, names))
+    return [[row[place] if place < len(row) else "" for place in places] for row in rows]
 
 
 def _json(text: str) -> Any:

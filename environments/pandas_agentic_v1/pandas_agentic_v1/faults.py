@@ -24,6 +24,10 @@ class Difference(NamedTuple):
     expected: str
     cells: int = 1
     """How many of the key's values it gets wrong."""
+    row: int | None = None
+    key_row: int | None = None
+    column: str | None = None
+    """Where it is in a CSV file and in its key. Rows count from 0, below the header."""
 
     def __str__(self) -> str:
         return f"{self.where}: found {self.found}, expected {self.expected}"
@@ -33,8 +37,9 @@ NOTHING = "nothing"
 
 
 def show(value: Any) -> str:
-    """Short and ASCII, so that it is safe in a trace and on a terminal."""
+    """Short and printable, so that it is safe in a trace and on a terminal."""
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
-    text = str(value) if isinstance(value, Decimal) else json.dumps(value)
+    text = str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
+    text = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text[:101])
     return text if len(text) <= 100 else f"{text[:100]}..."
