@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from math import inf
+from math import floor
 from operator import itemgetter
 from typing import Any
 
@@ -96,45 +96,57 @@ def _most_matches(
             in_turn  # as it always is when the key's amounts are further apart than the tolerance
         )
 
-    columns = list(zip(*expected.values(), strict=True))
-    amounts = [c for c, cells in enumerate(columns) if isinstance(cells[0], float)]
-    lead = max(amounts, key=lambda c: max(columns[c]) - min(columns[c]))
+    free = _Pool(expected, expected, tolerance)
     partners: dict[int, int] = {}
     owners: dict[int, int] = {}
-
-    def pool(indexes: Iterable[int]) -> list[tuple[float, int]]:
-        return sorted((expected[its][lead], its) for its in indexes)
-
-    def take(candidates: list[tuple[float, int]], mine: int) -> Iterator[int]:
-        """Remove and yield the candidates that this row matches."""
-        amount = found[mine][lead]
-        room = reach(amount, tolerance)
-        place = bisect_left(candidates, (amount - room, -inf))
-        while place < len(candidates) and candidates[place][0] <= amount + room:
-            if same_row(found[mine], expected[candidates[place][1]], tolerance):
-                yield candidates.pop(place)[1]
-            else:
-                place += 1
 
     def seat(newcomer: int) -> bool:
         """Find it a partner, moving other rows on to new partners if need be."""
         queue: list[int] = [newcomer]
         ousted_by: dict[int, int] = {}
         for mine in queue:
-            for its in take(free, mine):
+            for its in free.take(found[mine]):
                 while mine != newcomer:
                     owners[its], partners[mine], its = mine, its, partners[mine]
                     mine = ousted_by[mine]
                 owners[its], partners[mine] = mine, its
                 return True
-            for its in take(untried, mine):
+            for its in untried.take(found[mine]):
                 ousted_by[owners[its]] = mine
                 queue.append(owners[its])
         return False
 
-    free, waiting = pool(expected), sorted(found, key=lambda mine: found[mine][lead])
+    waiting = sorted(found, key=lambda mine: free.place(found[mine]))
     while True:
-        untried, before = pool(owners), len(waiting)
+        untried, before = _Pool(expected, owners, tolerance), len(waiting)
         waiting = [mine for mine in waiting if not seat(mine)]
         if len(waiting) == before:
             return partners
+
+
+class _Pool:
+    """Rows, laid out in strips by their two widest amounts, so that a row's matches are near it."""
+
+    def __init__(self, rows: dict[int, Row], members: Iterable[int], tolerance: float) -> None:
+        columns = dict(enumerate(zip(*rows.values(), strict=True)))
+        spans = {c: max(v) - min(v) for c, v in columns.items() if isinstance(v[0], float)}
+        widest = sorted(spans, key=spans.__getitem__)[-2:]
+        self._across, self._along = widest[0], widest[-1]
+        self._width = reach(max(map(abs, columns[self._across])), tolerance)
+        self._rows, self._tolerance = rows, tolerance
+        self._places = sorted((*self.place(rows[index]), index) for index in members)
+
+    def place(self, row: Row) -> tuple[int, float]:
+        return floor(row[self._across] / self._width), row[self._along]
+
+    def take(self, row: Row) -> Iterator[int]:
+        """Remove and yield the rows that match this one."""
+        (middle, amount), places = self.place(row), self._places
+        room = reach(amount, self._tolerance)
+        for strip in range(middle - 2, middle + 3):
+            at = bisect_left(places, (strip, amount - room))
+            while at < len(places) and places[at][:2] <= (strip, amount + room):
+                if same_row(row, self._rows[places[at][2]], self._tolerance):
+                    yield places.pop(at)[2]
+                else:
+                    at += 1
