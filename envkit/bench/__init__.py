@@ -5,15 +5,15 @@ import os
 import platform
 from importlib.metadata import version
 
-from envkit.bench import geo, sandbox, tasks
+from envkit.bench import geo, sandbox, scorer, tasks
 from envkit.bench.measure import Figure
 from envkit.image import docker
 from envkit.terminal import print_table
 
 
 def main(only: list[str] | None, base: str, quick: bool, as_json: bool) -> None:
-    parts = only or ["geo", "tasks", "sandbox"]
-    if "sandbox" in parts:
+    parts = only or ["geo", "tasks", "sandbox", "scorer"]
+    if "sandbox" in parts or "scorer" in parts:
         docker("ps", doing="reach a Docker engine (--only geo and --only tasks need none)")
     figures: list[Figure] = []
     if "geo" in parts:
@@ -22,6 +22,8 @@ def main(only: list[str] | None, base: str, quick: bool, as_json: bool) -> None:
         figures += tasks.figures(quick)
     if "sandbox" in parts:
         figures += sandbox.figures(base, quick)
+    if "scorer" in parts:
+        figures += scorer.figures(base, quick)
     machine = (
         f"verifiers {version('verifiers')}, Python {platform.python_version()}, "
         f"{os.cpu_count()} cores of {platform.machine()}"

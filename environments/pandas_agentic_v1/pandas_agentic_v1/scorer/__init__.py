@@ -38,7 +38,7 @@ class ScriptScorer:
         memory_mb: int = 2048,
         command: Sequence[str] | None = None,
     ) -> None:
-        workers = _cores() if workers is None else workers
+        workers = cores() if workers is None else workers
         for name, value in {"timeout": timeout, "workers": workers, "memory_mb": memory_mb}.items():
             if not 0 < value < math.inf:
                 raise ValueError(f"{name} must be above 0 and finite, not {value}")
@@ -114,5 +114,5 @@ def _text(reply: Reply) -> str:
     return ""
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
