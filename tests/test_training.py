@@ -145,6 +145,16 @@ async def test_a_wrangle_group_and_a_repair_group(tokenizer, image):
     assert traces[0].agent.config.harness.id == "pandas-agentic-v1"
 
 
+async def test_code_blocks_stay_one_sequence_with_their_thinking(tokenizer, image):
+    config, task = source("pandas-agentic-v1", image=image)
+    config.agent.harness.actions = "code_blocks"
+    scripts = task.solution(), "1 / 0"
+    replies = [f"<think>\nA plan.\n</think>\n\n```python\n{script}\n```" for script in scripts]
+    traces = await group(config, tokenizer, dict.fromkeys(replies, task))
+    assert [(trace.reward, trace.num_turns) for trace in traces] == [(1, 2), (0, 2)]
+    assert "ZeroDivisionError" in tokenizer.decode(traces[1].branches[0].token_ids)
+
+
 @pytest.mark.parametrize("name", CONFIGS)
 def test_a_config_loses_no_tokens_steps_or_batches(name):
     config = read(name)

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import tomllib
+from itertools import islice
 
 import pytest
 import verifiers.v1 as vf
@@ -11,15 +13,31 @@ from envkit.bench.sandbox import STOCK, alias, containers, interrupted
 from envkit.policies.evaluate import evaluate
 from envkit.policies.loopback import Reply, completion
 from envkit.policies.pandas import pandas_agent
-from samples import EASY, HARD, REPO, command, pandas_tasks, replay, rewards, traces, validate
+from pandas_agentic_v1.families import FAMILIES
+from samples import REPO, command, pandas_tasks, replay, rewards, traces, validate
+
+TASKSETS = {
+    file.stem: taskset
+    for file in sorted(REPO.glob("configs/eval/*.toml"))
+    if (taskset := tomllib.loads(file.read_text())["env"]["taskset"])["id"] == "pandas-agentic-v1"
+}
 
 
 def config(name, image):
-    return ["@", str(REPO / f"configs/eval/{name}.toml"), "--env.taskset.image", image, "-n", "3"]
+    return [
+        "@",
+        str(REPO / f"configs/eval/{name}.toml"),
+        "--env.taskset.image",
+        image,
+        "-n",
+        "3",
+        "-r",
+        "1",
+    ]
 
 
-@pytest.mark.parametrize(("families", "count"), [(EASY, 10), (HARD, 3)], ids=["easy", "hard"])
-def test_validate(families, count, image, tmp_path):
+def test_validate(image, tmp_path):
+    families, count = list(FAMILIES), len(FAMILIES)
     outcomes = validate(
         tmp_path,
         *("pandas-agentic-v1", "-n", count, "--runtime.type", "docker", "--taskset.image", image),
@@ -35,9 +53,10 @@ def test_validate_refuses_the_host(tmp_path):
     assert "needs a container" in result.stderr
 
 
-@pytest.mark.parametrize("name", ["pandas-agentic-v1", "pandas-agentic-v1-hard"])
-def test_the_solution_is_paid_and_replay_agrees(name, image, tmp_path):
-    agent = pandas_agent(pandas_tasks(6, families=EASY + HARD))
+@pytest.mark.parametrize("name", TASKSETS)
+def test_each_shipped_config_pays_the_solution_and_replay_agrees(name, image, tmp_path):
+    taskset = vf.resolve_env_config({"taskset": TASKSETS[name]}).taskset
+    agent = pandas_agent(islice(vf.load_taskset(taskset), 3))
     with alias(image) as ours:
         run = evaluate(config(name, ours), agent, tmp_path / "run")
         assert containers(ours) == 0
@@ -75,7 +94,8 @@ def test_an_overflow_is_an_error_on_the_first_call_and_scored_later(image, tmp_p
             message = "This model's maximum context length is 4096 tokens."
             return web.json_response({"error": {"message": message}}, status=400)
         write = f"printf %s {shlex.quote(task.data.key)} > {task.data.output}"
-        return completion(body, Reply(bash=write + "; pkill python" * (task.data.idx == 2)))
+        accident = "; pkill python" if task.data.idx == 2 else ""
+        return completion(body, Reply(bash=write + accident))
 
     run = evaluate(config("pandas-agentic-v1", image), model, tmp_path / "run")
     first, *later = traces(run)

@@ -227,6 +227,17 @@ async def test_a_server_that_never_ends_a_stream_is_asked_without_one():
     assert [request.get("stream") for request in requests] == [True, None, None]
 
 
+@pytest.mark.skipif(not STOCK_STREAMS, reason="this verifiers doesn't stream")
+@pytest.mark.parametrize(
+    ("before", "message", "scored"),
+    [([SOLVE], OVERFLOW, True), ([], OVERFLOW, False), ([SOLVE], "the engine died", False)],
+)
+async def test_an_error_inside_a_stream(before, message, scored):
+    events = f"data: {json.dumps({'error': {'message': message}})}\n\ndata: [DONE]\n\n"
+    trace, _ = await rollout(*before, web.Response(text=events, content_type="text/event-stream"))
+    assert (trace.ok, trace.stop_condition == "context_length") == (scored, scored)
+
+
 async def test_a_call_with_no_type():
     step = streamed(Reply(bash=SOLVE), '"type": "function", ', "")
     trace, requests = await rollout(step, sampling={"stream": True})

@@ -1,10 +1,11 @@
 """All that this package does differently on the versions of verifiers that it supports."""
 
-import verifiers.v1 as vf
-from verifiers.v1.dialects.chat import ChatDialect
+from importlib.util import find_spec
 
-STOCK_STREAMS = hasattr(ChatDialect, "stream_events")
-"""From 0.4.0. Before it, a call in training can't be streamed."""
+import verifiers.v1 as vf
+
+STOCK_STREAMS = find_spec("verifiers.v1.harnesses.utils") is not None
+"""From 0.4.0, whose chat program is in that package. Before it, training can't stream."""
 
 
 def gate(url: str | None) -> dict[str, str]:

@@ -2,16 +2,16 @@
 
 import copy
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import verifiers.v1 as vf
-from verifiers.v1.dialects.chat import ChatDialect
 from verifiers.v1.harnesses.bash import BashHarnessConfig
 
 STOCK_COMPACTS = "compaction" in BashHarnessConfig.model_fields
-STOCK_STREAMS = hasattr(ChatDialect, "stream_events")
-"""From 0.4.0. Before it, a call in training can't be streamed."""
+STOCK_STREAMS = find_spec("verifiers.v1.harnesses.utils") is not None
+"""From 0.4.0, whose chat program is in that package. Before it, training can't stream."""
 
 
 async def run_program(
