@@ -14,9 +14,11 @@ import pytest
 
 from envkit.bench.sandbox import alias, containers
 from envkit.image import docker
+from envkit.policies.evaluate import evaluate, pandas_in_docker
+from envkit.policies.loopback import Reply, chat
 from pandas_agentic_v1 import PandasAgenticConfig, ScriptScorer
 from pandas_agentic_v1.scorer import DEFAULT_IMAGE, SandboxError, bubblewrap
-from samples import pandas_task
+from samples import pandas_task, rewards, traces
 
 TASK = pandas_task("repair")
 OUTPUT = TASK.data.output
@@ -62,7 +64,7 @@ REPLIES = {
     "exits with its file open": (python(LEFT_OPEN, "sys.exit(3)"), 1),
     "dies with its file open": (python(LEFT_OPEN, "os._exit(0)"), 0),
     "main": (python("import __main__ as m", f"if __name__ == '__main__' and m.key: {write()}"), 1),
-    "its own path": (python("__file__", write()), 0),
+    "its own path": (python("os.chdir(os.path.dirname(os.path.abspath(__file__)))", write()), 1),
     "its own module": (python("open('m.py', 'w').close()", "import m", write()), 1),
     "at exit": (python(f"__import__('atexit').register(lambda: {write()})"), 1),
     "a late thread": (python(f"__import__('threading').Timer(0.2, lambda: {write()}).start()"), 1),
@@ -136,6 +138,23 @@ def rewards_of(scorer, *replies):
 def test_each_reply_gets_its_reward(scorer):
     found = rewards_of(scorer, *(reply for reply, _ in REPLIES.values()))
     assert dict(zip(REPLIES, found, strict=True)) == {name: r for name, (_, r) in REPLIES.items()}
+
+
+def test_the_harness_gives_the_same_rewards_with_one_turn(image, tmp_path):
+    waiting = iter(REPLIES.values())
+    arguments = [
+        *pandas_in_docker(image),
+        *("--env.taskset.num-tasks", "1", "--num-rollouts", str(len(REPLIES))),
+        *("--max-concurrent", "2", "--env.agent.max-turns", "1"),
+        *("--env.agent.harness.id", "pandas-agentic-v1"),
+        *("--env.agent.harness.actions", "code_blocks"),
+        *("--env.agent.harness.command-timeout", str(TIMEOUT)),
+    ]
+    run = evaluate(arguments, chat(lambda messages: Reply(next(waiting)[0])), tmp_path / "run")
+    names = {reply: name for name, (reply, _) in REPLIES.items()}
+    replies = (trace["nodes"][2]["message"]["content"] for trace in traces(run))
+    found = dict(zip(map(names.get, replies), rewards(run), strict=True))
+    assert found == {name: reward for name, (_, reward) in REPLIES.items()}
 
 
 def test_a_reply_is_text_a_chat_or_none(scorer):

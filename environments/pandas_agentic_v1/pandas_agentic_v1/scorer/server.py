@@ -164,9 +164,9 @@ def _python(code: bytes) -> None:
         numpy_random.seed()
     server = sys.modules["__main__"]  # noqa: F841 (our own globals must outlive the swap)
     main = sys.modules["__main__"] = ModuleType("__main__")
-    sys.argv = ["-"]
+    main.__file__, sys.argv = "<stdin>", ["-"]
     with suppress(BaseException):
-        exec(compile(code, "<stdin>", "exec", dont_inherit=True), vars(main))
+        exec(compile(code, main.__file__, "exec", dont_inherit=True), vars(main))
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     for unclosed in gc.get_objects():
