@@ -1,34 +1,13 @@
-"""From the bytes of an output file to a verdict."""
+"""Grades an output file as its task's family would."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from pandas_agentic_v1.compare import Comparison
 from pandas_agentic_v1.families import FAMILIES
 from pandas_agentic_v1.faults import NoOutput, Wrong
+from pandas_agentic_v1.verdict import MAX_BYTES, Verdict, decode, judge
 
-MAX_BYTES = 4 * 1024 * 1024
-FEWEST_CELLS = 4
-"""However little there is to do, one wrong cell costs at most a quarter of the closeness."""
-
-
-class Verdict(NamedTuple):
-    fault: Wrong | None
-    closeness: float = 0.0
-
-    def reward(self, partial_credit: float) -> float:
-        return 1.0 if self.fault is None else partial_credit * self.closeness
-
-
-def decode(name: str, content: bytes) -> str:
-    """The file's text, which is safe to store in a trace."""
-    if len(content) > MAX_BYTES:
-        raise NoOutput("too large", f"{name} is over the limit of 4 MB")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise NoOutput("not UTF-8", f"{name} is not UTF-8, at byte {error.start}") from None
+__all__ = ["MAX_BYTES", "Verdict", "decode", "find_fault", "grade", "score"]
 
 
 def find_fault(
@@ -45,27 +24,7 @@ def find_fault(
 def grade(
     family: str, text: str, key: str, tolerance: float, plan: str | None, inputs: Iterable[str]
 ) -> Verdict:
-    if not (fault := find_fault(family, text, key, tolerance, plan)):
-        return Verdict(None, 1.0)
-    comparison = FAMILIES[family].recipe(plan).comparison
-    return Verdict(fault, _closeness(comparison, text, key, tolerance, inputs))
-
-
-def _closeness(
-    comparison: Comparison, text: str, key: str, tolerance: float, inputs: Iterable[str]
-) -> float:
-    """The share of the work that a wrong file has done.
-
-    The work is the cells that an empty file or a copy of an input gets wrong, whichever is fewer.
-    """
-
-    def wrong_cells(attempt: str) -> float:
-        with suppress(Wrong):
-            return sum(found.cells for found in comparison.differences(attempt, key, tolerance))
-        return float("inf")
-
-    left, work = max(wrong_cells(text), 1), min(map(wrong_cells, [comparison.EMPTY, *inputs]))
-    return 1 - left / max(work, FEWEST_CELLS) if left < work else 0.0
+    return judge(FAMILIES[family].recipe(plan).comparison, text, key, tolerance, inputs)
 
 
 def score(row: Mapping[str, Any], answer: str | bytes | None) -> float:
