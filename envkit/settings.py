@@ -3,7 +3,7 @@
 import json
 import tomllib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -25,6 +25,8 @@ class Settings(NamedTuple):
     values: dict[str, Any]
     ratio: float = 1.0
     """This taskset's weight among a training config's sources."""
+    agent: Mapping[str, Any] = {}
+    """The table `env.agent`, which has the harness's settings and the limits."""
 
     @property
     def scoring(self) -> dict[str, float]:
@@ -83,7 +85,8 @@ def config_settings(file: Path) -> list[Settings]:
             )
         try:
             ratio = SHARE.validate_python(source.get("ratio", 1))
-            found.append(Settings(adapter_for(values["id"]), values, ratio))
+            agent = _table(_table(source, "env"), "agent")
+            found.append(Settings(adapter_for(values["id"]), values, ratio, agent))
             found[-1].scoring  # noqa: B018  checked now, while the file can be named
         except AttributeError:
             raise UserError(f"in {file}, the taskset's `task` is not a table") from None

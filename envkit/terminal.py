@@ -1,5 +1,6 @@
 """Tables and progress. Nothing printed here is read as markup or as a terminal command."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -12,10 +13,19 @@ from rich.text import Text
 
 Item = TypeVar("Item")
 
+MISLEADING = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029"  # controls and line breaks
+    "\u202a-\u202e\u2066-\u2069"  # which reorder the text after them
+    "\u200b\u2060-\u2064\ufeff\ufff9-\ufffb\U000e0000-\U000e007f"  # which hide, or hide text
+    "\ud800-\udfff]"  # which can't be encoded
+)
+
 
 def printable(text: str, keep: str = "") -> str:
-    """With an escape for each character that is not printable, unless it is in `keep`."""
-    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+    """With an escape for each misleading character that is not in `keep`."""
+    if "\n" in keep:
+        text = text.replace("\r\n", "\n")
+    return MISLEADING.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
 
 
 def clip(text: str, limit: int) -> str:

@@ -43,6 +43,20 @@ def scripted_run(folder, attempts):
     return write_run(folder, [episode(*attempt) for attempt in attempts])
 
 
+def geo_run(folder, outcomes):
+    """A run from pairs of a task's index and whether it was solved, or None if it errored."""
+    solved, missed = (episodes(GEO_RUN)[place] for place in (0, 2))
+
+    def episode(idx, outcome):
+        [trace] = (solved if outcome else missed)["traces"]
+        task = trace["task"]
+        prompt = f"{missed['task']['data']['prompt']} ({idx})"
+        task = task | {"data": task["data"] | {"idx": idx, "prompt": prompt, "tier": "polar"}}
+        return {"ok": outcome is not None, "traces": [trace | {"task": task}]}
+
+    return write_run(folder, [episode(*pair) for pair in outcomes], like=GEO_RUN)
+
+
 def report(envkit, *arguments):
     """The first run's part of `report --json`."""
     return json.loads(envkit("report", *arguments, "--json"))["runs"][0]

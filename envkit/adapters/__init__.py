@@ -14,6 +14,7 @@ from envkit.adapters import geo, pandas
 if TYPE_CHECKING:
     import verifiers.v1 as vf
 
+    from envkit.adapters.sheet import Sheet
     from envkit.runs.trace import Message, Tool, Trace
     from envkit.tasks.row import Acting, Record, Row
 
@@ -53,6 +54,12 @@ class Adapter(Protocol):
     def demonstrate(self, row: Row, acting: Acting) -> tuple[list[Message], list[Tool], str]:
         """A worked solution: its messages, its tools and its answer. It may run the task's code."""
 
+    def facets(self, trace: Trace) -> dict[str, list[str]]:
+        """The task's depth, steps, difficulty and edition, as far as it has them."""
+
+    def uncalled(self, trace: Trace) -> bool:
+        """Whether the model wrote code in a reply, and called none of its tools."""
+
     def answer(self, trace: Trace) -> str | None:
         """The text that was graded, if it gave an answer at all."""
 
@@ -70,6 +77,9 @@ class Adapter(Protocol):
 
     def differences(self, row: Row, trace: Trace) -> Iterable[tuple[str, str, str]]:
         """Where this wrong answer differs from the key, what it has, and what the key has."""
+
+    def sheets(self, row: Row, trace: Trace) -> list[Sheet]:
+        """This wrong answer and the key, if they are tables."""
 
 
 _ADAPTERS: list[Adapter] = [geo, pandas]

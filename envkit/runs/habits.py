@@ -12,6 +12,7 @@ OR = " | "
 
 
 class Diagnosis(NamedTuple):
+    run: Run
     rollout: Rollout
     matches: list[str]
     """Every habit that gives this answer."""
@@ -19,19 +20,23 @@ class Diagnosis(NamedTuple):
     """The label that it is counted under."""
 
 
-def diagnose(run: Run, wrong: Iterable[Rollout], seconds: float) -> list[Diagnosis]:
-    """As many as `seconds` of CPU allow, task by task in an order that favours none."""
+def diagnose(wrong: Iterable[tuple[Run, Rollout]], seconds: float) -> list[Diagnosis]:
+    """As many as `seconds` of CPU allow, task by task in an order that favours none.
+
+    The runs are taken together, so that a habit has one label in all of them.
+    """
     started, told = time.process_time(), False
-    rollouts, matches = [], []
-    for rollout in sorted(wrong, key=lambda rollout: (rollout.task, rollout.place)):
+    examined, matches = [], []
+    for run, rollout in sorted(wrong, key=lambda item: item[1].task):
         if (spent := time.process_time() - started) >= seconds:
             break
         if spent > 3 and not told:
-            status(f"Naming the habits in {run.name}, for up to {seconds:g} s")
+            status(f"Naming the habits, for up to {seconds:g} s")
             told = True
-        rollouts.append(rollout)
+        examined.append((run, rollout))
         matches.append(run.examine(rollout, rollout.adapter.habits))
-    found = map(Diagnosis, rollouts, matches, name_each(matches))
+    named = zip(examined, matches, name_each(matches), strict=True)
+    found = (Diagnosis(run, rollout, habits, label) for (run, rollout), habits, label in named)
     return sorted(found, key=lambda diagnosis: diagnosis.rollout.place)
 
 

@@ -11,22 +11,17 @@ when the exact sign test rejects it. Where tasks vary less than 0s and 1s do, it
 from collections import Counter
 from collections.abc import Sequence
 from math import floor, fsum
-from typing import TypedDict
 
 import numpy as np
 from scipy.optimize import brentq
+
+from envkit.runs.records import Estimate
 
 TAIL = 0.025
 LEVELS = 1000
 """A task's mean is rounded outward to one of this many, so that any number of tasks is quick."""
 STEP = 0.04
 GRID = np.arange(STEP / 2, 12, STEP)
-
-
-class Estimate(TypedDict):
-    mean: float
-    low: float
-    high: float
 
 
 def clustered_mean(totals: Sequence[float], sizes: Sequence[int]) -> Estimate | None:

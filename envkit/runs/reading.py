@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import field
@@ -37,10 +38,12 @@ class Rollout:
     env: str
     kind: str
     """The tier or family."""
-    task: bytes
-    """A digest of what the model was given, which is the same in any run and verifiers version."""
+    task: str
+    """A digest of the files, and of the prompt or the plan that it words. Any run has the same."""
     idx: int
-    depth: int | None
+    turn: int
+    """Which of the run's rollouts of task `idx` it is, from 1, in the file's order."""
+    facets: dict[str, list[str]]
     model: str | None
     reward: float | None = None
     """None if the rollout errored."""
@@ -49,12 +52,18 @@ class Rollout:
     reason: str = ""
     wrong: bool = False
     """Whether it gave an answer that is not right, as opposed to none."""
+    uncalled: bool = False
+    """Whether it failed with code in a reply, having called none of its tools."""
     point: tuple[FiniteFloat, FiniteFloat] | None = None
     measures: dict[str, FiniteFloat] = field(default_factory=dict)
 
     @property
     def adapter(self) -> Adapter:
         return ADAPTERS[self.env]
+
+    @property
+    def number(self) -> str:
+        return f"{self.idx}.{self.turn}"
 
     @property
     def outcome(self) -> str:
@@ -65,6 +74,8 @@ class Run:
     def __init__(self, path: Path) -> None:
         self.file = path / "traces.jsonl" if path.is_dir() else path
         self.name = str(self.file.parent if self.file.name == "traces.jsonl" else self.file)
+        self.label = self.name
+        """A short name, which tells it from the other runs in a report."""
         self.cut_line: int | None = None
         """The number of a half-written last line, known once the run has been read."""
         self._unexamined: set[str] = set()
@@ -74,11 +85,13 @@ class Run:
             raise UserError(f"{path} is not a run: {self.file} does not exist.{hint}")
 
     def __iter__(self) -> Iterator[Rollout]:
+        turns = Counter[int]()
         for place, saved in self.episodes():
             with self._blaming(place.line):
                 episode = _parse(saved)
-                for seat in range(len(episode.traces)):
-                    yield _rollout(episode, place._replace(seat=seat))
+                for seat, trace in enumerate(episode.traces):
+                    turns[idx := trace.task.data.idx] += 1
+                    yield _rollout(episode, place._replace(seat=seat), turns[idx])
 
     def episodes(self) -> Iterator[tuple[Place, Any]]:
         with self.file.open("rb") as lines:
@@ -171,12 +184,13 @@ def _parse(saved: Any) -> Episode:
     return episode
 
 
-def _rollout(episode: Episode, place: Place) -> Rollout:
+def _rollout(episode: Episode, place: Place, turn: int) -> Rollout:
     trace = episode.traces[place.seat]
     adapter, data = adapter_for(episode.env_id, trace.task.type), trace.data
-    given = json.dumps([data["prompt"], data.get("files")], sort_keys=True)
-    digest = hashlib.blake2b(given.encode(), digest_size=12).digest()
-    about = place, adapter.ID, data[adapter.KIND], digest, data["idx"], data["depth"], trace.model
+    given = json.dumps([data.get("plan") or data["prompt"], data.get("files")], sort_keys=True)
+    digest = hashlib.blake2b(given.encode(), digest_size=8).hexdigest()
+    task = adapter.ID, data[adapter.KIND], digest, data["idx"]
+    about = place, *task, turn, adapter.facets(trace), trace.model
 
     scores = [trace.score(name) for name in adapter.REWARDS]
     if not (episode.ok and trace.ok) or scores[0] is None:
@@ -191,6 +205,7 @@ def _rollout(episode: Episode, place: Place) -> Rollout:
         failure=failure,
         reason=reason,
         wrong=scores[0] < 1 and adapter.answer(trace) is not None,
+        uncalled=scores[0] < 1 and adapter.uncalled(trace),
         point=adapter.point(trace),
         measures=trace.cost() | adapter.measures(trace),
     )

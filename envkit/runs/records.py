@@ -1,8 +1,47 @@
 """What a report holds. The tables and the page are made from these, and `--json` prints them."""
 
 from dataclasses import dataclass
+from typing import Generic, TypedDict, TypeVar
 
-from envkit.runs.intervals import Estimate
+ALL = "all"
+FACETS = {
+    "kind": "environments",
+    "depth": "depths",
+    "difficulty": "difficulties",
+    "step": "steps",
+    "edition": "editions",
+}
+"""What tasks are grouped by, and the field of a `Breakdown` that holds each grouping."""
+
+Figures = TypeVar("Figures")
+
+
+@dataclass(frozen=True)
+class Breakdown(Generic[Figures]):
+    """Each field is by environment, and then by the facet's value."""
+
+    environments: dict[str, dict[str, Figures]]
+    """By kind, which is a tier or a family, and for `ALL` kinds together."""
+    depths: dict[str, dict[str, Figures]]
+    difficulties: dict[str, dict[str, Figures]]
+    steps: dict[str, dict[str, Figures]]
+    editions: dict[str, dict[str, Figures]]
+
+    def by(self, facet: str, env: str) -> dict[str, Figures]:
+        return getattr(self, FACETS[facet]).get(env, {})
+
+    def facets(self, env: str) -> dict[str, dict[str, Figures]]:
+        """Those besides the kind that these tasks have. A lone edition only repeats `ALL`."""
+        found = {facet: self.by(facet, env) for facet in FACETS if facet != "kind"}
+        if len(found["edition"]) == 1:
+            del found["edition"]
+        return {facet: rows for facet, rows in found.items() if rows}
+
+
+class Estimate(TypedDict):
+    mean: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -21,6 +60,8 @@ class Scores:
     tasks: int
     scored: int
     errored: int
+    uncalled: int
+    """Failed rollouts that wrote code in a reply, and called none of their tools."""
     reward: Estimate | None
     solved: Estimate | None
     mixed_groups: float | None
@@ -46,16 +87,12 @@ class Habits:
 
 
 @dataclass(frozen=True)
-class Summary:
-    """One run. Each dict is by environment."""
-
+class Summary(Breakdown[Scores]):
     run: str
     name: str
+    label: str
     skipped_line: int | None
     models: list[str]
-    environments: dict[str, dict[str, Scores]]
-    """Then by kind."""
-    depths: dict[str, dict[int, Scores]]
     habits: dict[str, Habits]
 
 
@@ -68,16 +105,36 @@ class Change:
     second_reward: float
     reward: Estimate
     solved: Estimate
+    first_solved: float
+    second_solved: float
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Two runs. Each dict of changes is by environment."""
+class TaskChange:
+    task: int
+    """Its index in the later run."""
+    digest: str
+    kind: str
+    first: tuple[int, int]
+    """How many of its rollouts were solved, and how many scored."""
+    second: tuple[int, int]
 
+
+@dataclass(frozen=True)
+class TaskChanges:
+    """Tasks whose solve rate rose, fell, or stayed at 0. The largest change is first."""
+
+    gained: list[TaskChange]
+    lost: list[TaskChange]
+    still_failed: list[TaskChange]
+
+
+@dataclass(frozen=True)
+class Comparison(Breakdown[Change]):
     first: str
     second: str
-    environments: dict[str, dict[str, Change]]
-    """Then by kind."""
+    labels: tuple[str, str]
+    tasks: dict[str, TaskChanges]
     settings: dict[str, tuple[object, object]] | None
     """The reward settings that differ. None if either run did not save them."""
 
@@ -88,3 +145,17 @@ class Report:
     comparison: dict[str, dict[str, Change]] | None
     """The `environments` of the first comparison."""
     comparisons: list[Comparison]
+    """Each later run with the first."""
+    successive: list[Comparison]
+    """Each run from the third with the one before it."""
+    cautions: list[str]
+
+    @property
+    def pairs(self) -> list[Comparison]:
+        return self.comparisons + self.successive
+
+    @property
+    def envs(self) -> dict[str, list[Summary]]:
+        """The runs of each environment."""
+        names = (env for run in self.runs for env in run.environments)
+        return {env: [run for run in self.runs if env in run.environments] for env in names}

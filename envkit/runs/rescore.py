@@ -12,6 +12,7 @@ from typing import Any
 import verifiers.v1 as vf
 
 from envkit import UserError, causes
+from envkit.runs.figures import fraction
 from envkit.runs.reading import Run
 from envkit.staging import new_folder
 from envkit.terminal import print_table, progress
@@ -67,5 +68,5 @@ def _means(run: Run) -> dict[str, str]:
     scored = [(r.reward, r.outcome == "solved") for r in run if r.reward is not None]
     if not scored:
         raise UserError(f"{run.file} holds no scored rollout")
-    reward, solved = (f"{fmean(column):.3f}" for column in zip(*scored, strict=True))
+    reward, solved = (fraction(fmean(column)) for column in zip(*scored, strict=True))
     return {"reward": reward, "solved": solved}

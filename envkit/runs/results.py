@@ -1,31 +1,36 @@
-"""What one pass over a run finds, and how two runs differ."""
+"""What one pass over each run finds."""
 
+import heapq
 from collections import Counter, defaultdict
-from random import Random
+from collections.abc import Callable, Collection, Iterable
 
 from envkit import UserError
 from envkit.adapters import ADAPTERS
 from envkit.runs.habits import OR, Diagnosis, diagnose
+from envkit.runs.naming import natural
 from envkit.runs.reading import Rollout, Run
-from envkit.runs.records import Change, Comparison, Habit, Habits, Summary
-from envkit.runs.tally import ALL, Tally, compare
+from envkit.runs.records import ALL, FACETS, Figures, Habit, Habits, Scores, Summary
+from envkit.runs.tally import Tally
 
-WRONG_KEPT, OTHERS_KEPT = 5000, 500
+WRONG_KEPT, OTHERS_KEPT = 5000, 2000
 
 
 class Sample:
-    """Up to `size` of the rollouts that are added, each as likely as any other."""
+    """Up to `size` rollouts, chosen by their tasks' digests, so that runs keep the same tasks."""
 
     def __init__(self, size: int) -> None:
-        self.size, self.seen, self._rng = size, 0, Random(0)
-        self.kept: list[Rollout] = []
+        self.size, self.seen = size, 0
+        self._held: list[Rollout] = []
 
     def add(self, rollout: Rollout) -> None:
         self.seen += 1
-        if len(self.kept) < self.size:
-            self.kept.append(rollout)
-        elif (place := self._rng.randrange(self.seen)) < self.size:
-            self.kept[place] = rollout
+        self._held.append(rollout)
+        if len(self._held) > 2 * self.size:
+            self._held = self.kept
+
+    @property
+    def kept(self) -> list[Rollout]:
+        return heapq.nsmallest(self.size, self._held, key=lambda held: (held.turn, held.task))
 
 
 class Results:
@@ -34,8 +39,7 @@ class Results:
     def __init__(self, run: Run, env: str) -> None:
         self.run, self.env = run, env
         self.all = Tally()
-        self._kinds: dict[str, Tally] = defaultdict(Tally)
-        self.depths: dict[int, Tally] = defaultdict(Tally)
+        self._tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self.models: Counter[str] = Counter()
         self.wrong = Sample(WRONG_KEPT)
         self.others: dict[tuple[str, str | None], Sample] = defaultdict(lambda: Sample(OTHERS_KEPT))
@@ -44,27 +48,29 @@ class Results:
 
     def add(self, rollout: Rollout) -> None:
         self.all.add(rollout)
-        self._kinds[rollout.kind].add(rollout)
-        if rollout.depth:
-            self.depths[rollout.depth].add(rollout)
+        for facet, values in {"kind": [rollout.kind], **rollout.facets}.items():
+            for value in values:
+                self._tallies[facet][value].add(rollout)
         if rollout.model:
             self.models[rollout.model] += 1
         (self.wrong if rollout.wrong else self.others[rollout.kind, rollout.failure]).add(rollout)
 
-    def diagnose(self, seconds: float) -> None:
-        self.diagnoses = diagnose(self.run, self.wrong.kept, seconds)
-        for rollout, _, habit in self.diagnoses if len(self.diagnoses) == self.wrong.seen else []:
-            if habit:
-                self._kinds[rollout.kind].causes.update({habit: 1, str(rollout.failure): -1})
+    def explain(self, diagnoses: Iterable[Diagnosis]) -> None:
+        self.diagnoses = [d for d in diagnoses if d.run is self.run and d.rollout.env == self.env]
+        if len(self.diagnoses) == self.wrong.seen:
+            for _, rollout, _, habit in self.diagnoses:
+                for tally in (self.all, self._tallies["kind"][rollout.kind]) if habit else ():
+                    tally.causes.update({str(habit): 1, str(rollout.failure): -1})
 
     @property
     def kinds(self) -> dict[str, Tally]:
         """In the taskset's order."""
-        return dict(sorted(self._kinds.items(), key=lambda item: item[1].first_idx))
+        return dict(sorted(self._tallies["kind"].items(), key=lambda item: item[1].first_idx))
 
-    @property
-    def rows(self) -> dict[str, Tally]:
-        return {**self.kinds, ALL: self.all}
+    def by(self, facet: str) -> dict[str, Tally]:
+        if facet == "kind":
+            return {**self.kinds, ALL: self.all}
+        return dict(sorted(self._tallies[facet].items(), key=lambda item: natural(item[0])))
 
     @property
     def bands(self) -> dict[str, float]:
@@ -96,8 +102,43 @@ class Results:
         )
 
 
-def read_results(run: Run, seconds: float) -> dict[str, Results]:
-    """By environment. A run has one, unless its traces were joined by hand."""
+def read_results(runs: list[Run], seconds: float) -> list[dict[str, Results]]:
+    """Each run's, by environment. A run has one, unless its traces were joined by hand."""
+    found = list(map(_read, runs))
+    parts = [results for by_env in found for results in by_env.values()]
+    wrong = ((results.run, rollout) for results in parts for rollout in results.wrong.kept)
+    diagnoses = diagnose(wrong, seconds * len(runs))
+    for results in parts:
+        results.explain(diagnoses)
+    return found
+
+
+def summary(run: Run, found: dict[str, Results]) -> Summary:
+    def scores(env: str, facet: str) -> dict[str, Scores]:
+        return {value: tally.summary() for value, tally in found[env].by(facet).items()}
+
+    return Summary(
+        **breakdown(found, scores),
+        run=str(run.file.parent),
+        name=run.name,
+        label=run.label,
+        skipped_line=run.cut_line,
+        models=list(sum((results.models for results in found.values()), Counter[str]())),
+        habits={env: results.habits() for env, results in found.items()},
+    )
+
+
+def breakdown(
+    envs: Collection[str], figures: Callable[[str, str], dict[str, Figures]]
+) -> dict[str, dict[str, dict[str, Figures]]]:
+    """The fields of a `Breakdown`, from the figures for an environment and a facet."""
+    return {
+        field: {env: rows for env in envs if (rows := figures(env, facet))}
+        for facet, field in FACETS.items()
+    }
+
+
+def _read(run: Run) -> dict[str, Results]:
     run.tolerate_bad_settings()
     found: dict[str, Results] = {}
     for rollout in run:
@@ -106,43 +147,4 @@ def read_results(run: Run, seconds: float) -> dict[str, Results]:
         found[rollout.env].add(rollout)
     if not found:
         raise UserError(f"{run.file} holds no finished rollout")
-    for results in found.values():
-        results.diagnose(seconds)
     return found
-
-
-def summary(run: Run, found: dict[str, Results]) -> Summary:
-    return Summary(
-        run=str(run.file.parent),
-        name=run.name,
-        skipped_line=run.cut_line,
-        models=list(sum((results.models for results in found.values()), Counter[str]())),
-        environments={
-            env: {kind: tally.summary() for kind, tally in results.rows.items()}
-            for env, results in found.items()
-        },
-        depths={
-            env: {depth: tally.summary() for depth, tally in sorted(results.depths.items())}
-            for env, results in found.items()
-            if results.depths
-        },
-        habits={env: results.habits() for env, results in found.items()},
-    )
-
-
-def comparison(first: dict[str, Results], second: dict[str, Results]) -> Comparison:
-    environments: dict[str, dict[str, Change]] = {}
-    settings: dict[str, tuple[object, object]] | None = {}
-    for a, b in ((first[env], second[env]) for env in first if env in second):
-        for kind, tally in a.rows.items():
-            if kind in b.rows and (row := compare(tally, b.rows[kind])):
-                environments.setdefault(a.env, {})[kind] = row
-        ours, theirs = a.run.settings(a.env), b.run.settings(b.env)
-        if ours and theirs and settings is not None:
-            for name in ours.rewarding | theirs.rewarding:
-                if (old := ours.rewarding.get(name)) != (new := theirs.rewarding.get(name)):
-                    settings[name] = old, new
-        else:
-            settings = None
-    names = (next(iter(found.values())).run.name for found in (first, second))
-    return Comparison(next(names), next(names), environments, settings)

@@ -1,11 +1,15 @@
 """`envkit show`: a task's rollouts in full."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from envkit import UserError
+from envkit.runs.cautions import UNCALLED
+from envkit.runs.figures import fraction
 from envkit.runs.habits import OR
 from envkit.runs.reading import Rollout, Run
 from envkit.runs.trace import ToolCall, Trace
@@ -27,13 +31,22 @@ class Differences(NamedTuple):
 
 
 def main(path: Path, index: str) -> None:
+    if not (asked := re.fullmatch(r"(-?[0-9]{1,18})(?:\.([0-9]{1,18}))?", index)):
+        raise UserError(f"{index!r} is not a task's index, such as 3, or a rollout's, such as 3.2")
     run = Run(path)
     run.tolerate_bad_settings()
-    rollouts, printed = run.task(int(index)), set()
-    for number, rollout in enumerate(rollouts, start=1):
+    rollouts, printed = run.task(int(asked[1])), set()
+    chosen = [rollout for rollout in rollouts if not asked[2] or rollout.turn == int(asked[2])]
+    if not chosen:
+        has = " to ".join(dict.fromkeys([rollouts[0].number, rollouts[-1].number]))
+        raise UserError(f"there is no rollout {index} in {run.name}: that task has {has}")
+    for rollout in chosen:
         trace = run.trace(rollout)
-        title = f"Task {index} ({about(rollout, trace)}): rollout {number} of {len(rollouts)}"
+        place = f"rollout {rollout.turn} of {len(rollouts)}"
+        title = f"Task {rollout.idx} ({about(rollout, trace)}): {place}, number {rollout.number}"
         print_line(f"{title}, by {rollout.model}" if rollout.model else title, "bold reverse")
+        if steps := rollout.facets.get("step"):
+            print_line(f"Steps: {', '.join(steps)}")
         for entry in transcript(trace):
             if entry.label in ("system", "prompt") and entry in printed:
                 continue
@@ -48,17 +61,23 @@ def main(path: Path, index: str) -> None:
         if rollout.wrong:
             habits = run.examine(rollout, rollout.adapter.habits)
             print_line(f"Habit: {OR.join(habits) or 'none that is known'}", "bold")
+        if rollout.uncalled:
+            print_line(f"This rollout {UNCALLED}", "bold yellow")
         print_line(verdict(rollout), f"bold {COLOURS[rollout.outcome]}")
         print()
 
 
 def about(rollout: Rollout, trace: Trace) -> str:
-    depth = f"depth {rollout.depth}" if rollout.depth else None
-    return ", ".join(filter(None, [rollout.kind, trace.task.data.domain, depth]))
+    numbers = [
+        f"{facet} {value}"
+        for facet in ("edition", "depth", "difficulty")
+        for value in rollout.facets.get(facet, [])
+    ]
+    return ", ".join(filter(None, [rollout.kind, trace.task.data.domain, *numbers]))
 
 
 def verdict(rollout: Rollout) -> str:
-    reward = "No reward" if rollout.reward is None else f"Reward {rollout.reward:.3f}"
+    reward = "No reward" if rollout.reward is None else f"Reward {fraction(rollout.reward)}"
     return ": ".join(filter(None, [reward, rollout.failure or "solved", rollout.reason]))
 
 
@@ -73,6 +92,10 @@ def transcript(trace: Trace) -> Iterator[Entry]:
         if message.content or not message.tool_calls:
             yield Entry(labels.get(message.role, "system"), message.content)
         yield from map(_command, message.tool_calls or [])
+        if message.role == "assistant" and trace.info.get("actions") == "code_blocks":
+            labels["user"] = "output"
+    if unseen := trace.info.get("unseen_output"):
+        yield Entry("unseen output", str(unseen))
 
 
 def differences(run: Run, rollout: Rollout) -> Differences:

@@ -1,20 +1,21 @@
 """The report's tables, as text for the terminal and the page alike."""
 
-import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from envkit.adapters import ADAPTERS
+from envkit.runs.figures import COSTS, fraction, interval, mean, percent, signed_interval
 from envkit.runs.habits import OR
-from envkit.runs.intervals import Estimate
-from envkit.runs.records import Comparison, Habits, Scores, Summary
-from envkit.runs.tally import ALL
+from envkit.runs.naming import natural
+from envkit.runs.records import ALL, Comparison, Habit, Scores, Summary, TaskChange
 from envkit.terminal import clip
 
-FAILURES_SHOWN = 3
-FORMATS = {"input_tokens": ",.0f", "output_tokens": ",.0f", "turns": ".1f", "seconds": ",.1f"}
-"""What a rollout cost."""
+FAILURES_SHOWN, TASKS_SHOWN = 3, 30
 COST_NOTE = "Input tokens count the whole context at each turn. Seconds are the agent's own."
+STEP_NOTE = "A task counts under every step in its plan, whichever of them went wrong."
+CHANGE_NOTE = "Later minus earlier, on the tasks that both scored, with 95% intervals."
 
 
 class Listing(NamedTuple):
@@ -24,17 +25,29 @@ class Listing(NamedTuple):
     note: str = ""
 
 
+def taskset(runs: list[Summary], env: str) -> str:
+    editions = sorted({edition for run in runs for edition in run.by("edition", env)})
+    return f"{env}, edition {' and '.join(editions)}" if editions else env
+
+
+def facet_values(runs: list[Summary], env: str) -> dict[str, list[str]]:
+    """All that any of the runs has."""
+    facets = dict.fromkeys(["kind", *(facet for run in runs for facet in run.facets(env))])
+    values = {facet: {value for run in runs for value in run.by(facet, env)} for facet in facets}
+    return {facet: sorted(found - {ALL}, key=natural) for facet, found in values.items()}
+
+
 def run_tables(run: Summary, env: str) -> Iterator[Listing]:
     kinds, heading = run.environments[env], ADAPTERS[env].KIND
     means = kinds[ALL].means
     columns = [name for name in ADAPTERS[env].COLUMNS if name in means]
-    yield _scores(f"{env}: {run.name}", heading, kinds, columns)._replace(
+    yield _scores(heading, kinds, columns)._replace(
         note="Brackets are 95% intervals over tasks. Errored rollouts count in no mean.\n"
         "Mixed groups: of the tasks with several rollouts, the share whose rewards differ."
     )
-    if env in run.depths:
-        yield _scores("By depth", "depth", run.depths[env], columns)
-    if accidents := [name for name in means if means[name] and name not in (*FORMATS, *columns)]:
+    for facet, rows in run.facets(env).items():
+        yield _scores(facet, rows, columns)._replace(note=STEP_NOTE if facet == "step" else "")
+    if accidents := [name for name in means if means[name] and name not in (*COSTS, *columns)]:
         yield Listing(
             "Accidents in a rollout, on average",
             [heading, *_headings(accidents)],
@@ -51,28 +64,30 @@ def run_tables(run: Summary, env: str) -> Iterator[Listing]:
         yield Listing("Most common failures", header, failures)
 
 
-def habit_table(habits: Habits) -> Listing:
-    rows = [
-        [
-            f"{item.habit}: {item.count}",
-            counted(item.kinds),
-            str(item.task),
-            counted(item.also),
-        ]
-        for item in habits.found
-    ]
-    wrong, diagnosed = habits.wrong, habits.diagnosed
-    note = f"{sum(item.count for item in habits.found):,} of "
-    if diagnosed == wrong:
-        note += f"{wrong:,} wrong answers are explained by a known mistake."
+def habit_table(runs: list[Summary], env: str) -> Listing:
+    if len(runs) > 1:
+        header = ["habit", *(run.label for run in runs)]
+        rows = [[habit, *map(str, counts)] for habit, counts in habit_counts(runs, env).items()]
     else:
-        note += (
-            f"{diagnosed:,} wrong answers are explained by a known mistake. "
-            f"They are a random sample of the run's {wrong:,}; --diagnose allows more time."
-        )
-    if any(OR in item.habit for item in habits.found):
+        header = ["habit", "where", "see task", "also fits some"]
+        rows = list(map(_habit_row, runs[0].habits[env].found))
+    habits = [run.habits[env] for run in runs]
+    explained = sum(item.count for each in habits for item in each.found)
+    wrong, diagnosed = sum(each.wrong for each in habits), sum(each.diagnosed for each in habits)
+    note = f"{explained:,} of {diagnosed:,} wrong answers are explained by a known mistake."
+    if diagnosed < wrong:
+        whose = "run's" if len(runs) == 1 else "runs'"
+        note += f" They are a random sample of the {whose} {wrong:,}; --diagnose allows more time."
+    if any(OR in row[0] for row in rows):
         note += f" A{OR}B means that either would give these answers."
-    return Listing("Habits", ["habit", "where", "see task", "also fits some"], rows, note)
+    return Listing("Habits", header, rows, note)
+
+
+def habit_counts(runs: list[Summary], env: str) -> dict[str, list[int]]:
+    """In each run, with the commonest habit first."""
+    counts = [Counter({item.habit: item.count for item in run.habits[env].found}) for run in runs]
+    common = sum(counts, Counter[str]()).most_common()
+    return {habit: [each[habit] for each in counts] for habit, _ in common}
 
 
 def counted(counts: dict[str, int]) -> str:
@@ -80,90 +95,106 @@ def counted(counts: dict[str, int]) -> str:
 
 
 def overview(runs: list[Summary]) -> Listing:
+    def line(run: Summary, scores: Scores) -> list[str]:
+        reward, solved = (
+            fraction(x["mean"] if x else None) for x in (scores.reward, scores.solved)
+        )
+        if scores.errored:
+            solved += f" of {scores.scored:,}, {scores.errored:,} errored"
+        costs = (mean(scores, name) for name in COSTS)
+        return [run.label, ", ".join(run.models) or "-", reward, solved, *costs]
+
     return Listing(
         "Runs",
-        ["run", "model", "reward", "solved", *_headings(FORMATS)],
-        [
-            [
-                run.name,
-                ", ".join(run.models) or "-",
-                *(f"{found['mean']:.3f}" if found else "-" for found in (row.reward, row.solved)),
-                *(mean(row, name) for name in FORMATS),
-            ]
-            for run in runs
-            for row in (kinds[ALL] for kinds in run.environments.values())
-        ],
+        ["run", "model", "reward", "solved", *_headings(COSTS)],
+        [line(run, kinds[ALL]) for run in runs for kinds in run.environments.values()],
         f"Means of a rollout. {COST_NOTE}",
     )
 
 
-def comparison_tables(comparison: Comparison) -> Iterator[Listing]:
-    for env, kinds in comparison.environments.items():
-        yield Listing(
-            f"{env}: {comparison.second} less {comparison.first}, on shared tasks",
-            [
-                *(ADAPTERS[env].KIND, "tasks", "first", "second"),
-                *("reward difference", "solved difference"),
-            ],
-            [
-                [
-                    kind,
-                    str(row.shared_tasks),
-                    f"{row.first_reward:.3f}",
-                    f"{row.second_reward:.3f}",
-                    _interval(row.reward, sign="+"),
-                    _interval(row.solved, sign="+"),
-                ]
-                for kind, row in kinds.items()
-            ],
-        )
-
-
-def cautions(comparison: Comparison) -> Iterator[str]:
-    pair = f"{comparison.first} and {comparison.second}"
-    if comparison.settings is None:
-        yield f"{pair} did not both save their settings, so their rewards may not be comparable."
-    elif settings := comparison.settings:
-        differences = "; ".join(
-            f"{name} is {json.dumps(old)} against {json.dumps(new)}"
-            for name, (old, new) in settings.items()
-        )
-        yield f"The reward settings of {pair} differ: {differences}."
-    if not comparison.environments:
-        yield f"{pair} share no scored task: use the same seed and taskset settings to compare."
-
-
-def _scores(
-    title: str, heading: str, rows: dict[int, Scores] | dict[str, Scores], columns: list[str]
-) -> Listing:
+def pair_table(pairs: list[Comparison]) -> Listing:
     return Listing(
-        title,
+        "Differences",
+        ["earlier", "later", "tasks", "gained", "lost", "still failed", "solved difference"],
         [
-            heading,
-            "tasks",
-            "scored",
-            "errored",
-            "reward",
-            "solved",
-            *_headings(columns),
-            "mixed groups",
+            [
+                *pair.labels,
+                str(kinds[ALL].shared_tasks),
+                *(str(len(tasks)) for tasks in task_lists(pair, env).values()),
+                signed_interval(kinds[ALL].solved),
+            ]
+            for pair in pairs
+            for env, kinds in pair.environments.items()
+        ],
+        CHANGE_NOTE,
+    )
+
+
+def change_table(pair: Comparison, env: str) -> Listing:
+    changes = pair.environments[env] | {
+        f"{facet} {value}": change
+        for facet, rows in pair.facets(env).items()
+        for value, change in rows.items()
+    }
+    earlier, later = pair.labels
+    return Listing(
+        f"{later} minus {earlier}",
+        [
+            *("", "tasks", "earlier reward", "later reward"),
+            *("reward difference", "solved difference"),
         ],
         [
             [
-                str(name),
+                name,
+                str(change.shared_tasks),
+                *map(fraction, (change.first_reward, change.second_reward)),
+                *map(signed_interval, (change.reward, change.solved)),
+            ]
+            for name, change in changes.items()
+        ],
+        CHANGE_NOTE,
+    )
+
+
+def task_table(pair: Comparison, env: str) -> Listing:
+    def indexes(tasks: list[TaskChange]) -> str:
+        shown = ", ".join(str(change.task) for change in tasks[:TASKS_SHOWN])
+        return f"{shown}, ..." if len(tasks) > TASKS_SHOWN else shown
+
+    return Listing(
+        "Task by task, from {} to {}".format(*pair.labels),
+        ["", "count", "tasks"],
+        [[name, str(len(tasks)), indexes(tasks)] for name, tasks in task_lists(pair, env).items()],
+    )
+
+
+def task_lists(pair: Comparison, env: str) -> dict[str, list[TaskChange]]:
+    tasks = pair.tasks[env]
+    return {"gained": tasks.gained, "lost": tasks.lost, "still failed": tasks.still_failed}
+
+
+def _scores(heading: str, rows: dict[str, Scores], columns: list[str]) -> Listing:
+    return Listing(
+        f"By {heading}",
+        [
+            *(heading, "tasks", "scored", "errored", "reward", "solved"),
+            *(*_headings(columns), "mixed groups"),
+        ],
+        [
+            [
+                name,
                 *map(str, (row.tasks, row.scored, row.errored)),
-                _interval(row.reward),
-                _interval(row.solved),
+                *map(interval, (row.reward, row.solved)),
                 *(mean(row, column) for column in columns),
-                "-" if row.mixed_groups is None else f"{row.mixed_groups:.0%}",
+                percent(row.mixed_groups),
             ]
             for name, row in rows.items()
         ],
     )
 
 
-def mean(row: Scores, name: str) -> str:
-    return format(row.means[name], FORMATS.get(name, ".3f")) if name in row.means else "-"
+def _habit_row(item: Habit) -> list[str]:
+    return [f"{item.habit}: {item.count}", counted(item.kinds), str(item.task), counted(item.also)]
 
 
 def _headings(names: Iterable[str]) -> list[str]:
@@ -171,10 +202,4 @@ def _headings(names: Iterable[str]) -> list[str]:
 
 
 def _one_line(text: str) -> str:
-    return clip(" ".join(text.split()), 4000)
-
-
-def _interval(estimate: Estimate | None, sign: str = "") -> str:
-    if estimate is None:
-        return "-"
-    return "{mean:{sign}.3f} [{low:{sign}.2f}, {high:{sign}.2f}]".format(sign=sign, **estimate)
+    return clip(re.sub(r"\s+", " ", text, flags=re.ASCII).strip(), 4000)

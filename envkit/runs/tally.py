@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from envkit.runs.intervals import clustered_mean, mean_difference
+from envkit.runs.intervals import clustered_mean
 from envkit.runs.reading import Rollout
-from envkit.runs.records import Change, Failure, Scores
+from envkit.runs.records import Failure, Scores
 
-ALL = "all"
 MAX_POINTS = 2000
 
 
@@ -15,19 +14,26 @@ MAX_POINTS = 2000
 class Group:
     """The scored rollouts of one task."""
 
+    idx: int
+    kind: str
     size: int = 0
     reward: float = 0.0
     solved: int = 0
     lowest: float = 1.0
     highest: float = 0.0
 
+    @property
+    def rate(self) -> float:
+        return self.solved / self.size
+
 
 @dataclass
 class Tally:
-    """The rollouts of one kind or depth of task, or of a whole environment."""
+    """The rollouts of tasks that share a facet's value, or of a whole environment."""
 
-    groups: dict[bytes, Group] = field(default_factory=lambda: defaultdict(Group))
+    groups: dict[str, Group] = field(default_factory=dict)
     errored: int = 0
+    uncalled: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     causes: Counter[str] = field(default_factory=Counter)
     """The failures of scored rollouts. Once all are diagnosed, a habit replaces its symptom."""
@@ -47,12 +53,13 @@ class Tally:
         if rollout.reward is None:
             self.errored += 1
             return
+        self.uncalled += rollout.uncalled
         if rollout.failure:
             self.causes[rollout.failure] += 1
         for name, value in rollout.measures.items():
             self.totals[name] += value
             self.counts[name] += 1
-        group = self.groups[rollout.task]
+        group = self.groups.setdefault(rollout.task, Group(rollout.idx, rollout.kind))
         group.size += 1
         group.reward += rollout.reward
         group.solved += not rollout.failure
@@ -73,6 +80,7 @@ class Tally:
             tasks=len(groups),
             scored=self.scored,
             errored=self.errored,
+            uncalled=self.uncalled,
             reward=clustered_mean([group.reward for group in groups], sizes),
             solved=clustered_mean([group.solved for group in groups], sizes),
             mixed_groups=sum(mixed) / len(mixed) if mixed else None,
@@ -87,17 +95,3 @@ class Tally:
                 for failure, count in self.failures.most_common()
             ],
         )
-
-
-def compare(first: Tally, second: Tally) -> Change | None:
-    """`second` less `first`, on the tasks that both scored. Each task counts once."""
-    pairs = [(a, second.groups[task]) for task, a in first.groups.items() if task in second.groups]
-    if not pairs:
-        return None
-    return Change(
-        shared_tasks=len(pairs),
-        first_reward=sum(a.reward / a.size for a, _ in pairs) / len(pairs),
-        second_reward=sum(b.reward / b.size for _, b in pairs) / len(pairs),
-        reward=mean_difference([b.reward / b.size - a.reward / a.size for a, b in pairs]),
-        solved=mean_difference([b.solved / b.size - a.solved / a.size for a, b in pairs]),
-    )

@@ -68,6 +68,9 @@ class Data(BaseModel):
     prompt: str
     domain: str | None = None
     depth: int | None = None
+    steps: list[str] | None = None
+    difficulty: int | None = None
+    edition: int | None = None
 
 
 class Task(BaseModel):
@@ -93,6 +96,10 @@ class Trace(BaseModel):
     @property
     def data(self) -> dict[str, Any]:
         return dict(self.task.data)
+
+    @property
+    def replies(self) -> list[Message]:
+        return [node.message for node in self.nodes if node.message.role == "assistant"]
 
     def score(self, name: str) -> float | None:
         paid = self.rewards.get(name)

@@ -183,3 +183,32 @@ def test_rows_by_depth_and_the_harnesss_accidents(envkit, tmp_path):
     assert re.search(r"\n10 +2 +2 +0 +0.000", printed)
     assert re.search(r"solved +closeness +mixed", printed)
     assert re.search(r"family +command timeouts *\n.*\nwrangle +0.750", printed)
+
+
+def test_rows_by_step_and_difficulty_and_the_edition(envkit, tmp_path):
+    def labelled(name, edition):
+        lines = episodes(PANDAS_RUN)
+        for data in (line["traces"][0]["task"]["data"] for line in lines):
+            steps = ["filter", "filter", "pivot"] if data["idx"] in (2, 3) else ["filter"]
+            data |= {"steps": steps, "difficulty": len(steps), "edition": edition}
+        return write_run(tmp_path / name, lines, like=PANDAS_RUN)
+
+    runs = [labelled("old", 1), labelled("new", 2), "--diagnose", 0]
+    found = json.loads(envkit("report", *runs, "--json"))
+    assert {
+        (field, value): (row["scored"], row["solved"]["mean"])
+        for field in ("steps", "difficulties", "editions")
+        for value, row in found["runs"][1][field]["pandas-agentic-v1"].items()
+    } == {
+        ("steps", "filter"): (8, 0.5),
+        ("steps", "pivot"): (2, 1),
+        ("difficulties", "1"): (6, 1 / 3),
+        ("difficulties", "3"): (2, 1),
+        ("editions", "2"): (8, 0.5),
+    }
+    assert found["comparisons"][0]["steps"]["pandas-agentic-v1"]["pivot"]["shared_tasks"] == 2
+    printed = envkit("report", *runs)
+    assert "pandas-agentic-v1, edition 2: " in printed and re.search(
+        r"\npivot +2 +2 +0 +1", printed
+    )
+    assert "old and new are of editions 1 against 2" in printed

@@ -1,14 +1,18 @@
 import json
+import re
+from itertools import cycle
 
 import pytest
 
-from saved_runs import GEO_RUN, PANDAS_RUN, altered, episodes, write_run
+from saved_runs import GEO_RUN, PANDAS_RUN, altered, episodes, geo_run, write_run
+
+BLOCK = "Here:\n```python\nprint(42)\n```"
 
 
 def test_the_parts_of_a_rollout_come_in_order(envkit):
     printed = envkit("show", PANDAS_RUN, 1)
     parts = [
-        "Task 1 (reconcile): rollout 1 of 1, by scripted",
+        "Task 1 (reconcile): rollout 1 of 1, number 1.1, by scripted",
         "prompt\n    `raw.csv`",
         "command\n    python3 -c 'import json\n",
         "output\n    (nothing)",
@@ -46,3 +50,50 @@ def test_whatever_a_model_sends_is_shown_as_text(envkit, tmp_path):
 def test_a_task_that_the_run_lacks(envkit):
     with pytest.raises(SystemExit, match=r"no task 99 in .*: it has 8 tasks, from 0 to 7"):
         envkit("show", GEO_RUN, 99)
+
+
+def test_a_rollouts_number_shows_it_alone(envkit, tmp_path):
+    run = geo_run(tmp_path, [(3, True), (4, True), (3, False), (3, None)])
+    printed = envkit("show", run, "3.2")
+    assert "rollout 2 of 3, number 3.2" in printed and "Point A:" in printed
+    assert re.findall(r"Reward [\d.]+|No reward", printed) == ["Reward 0.000"]
+
+
+@pytest.mark.parametrize(
+    ("index", "message"),
+    [
+        *((index, "is not a task's index, such as 3") for index in ("x", "3.", "1.2.3", "²", "")),
+        *((index, f"no rollout {index} in .*: that task has 3.1$") for index in ("3.0", "3.10")),
+    ],
+)
+def test_a_bad_number_is_refused(index, message, envkit):
+    with pytest.raises(SystemExit, match=message):
+        envkit("show", GEO_RUN, index)
+
+
+def conversation(actions, *said):
+    def change(trace):
+        roles = cycle(["user", "assistant"])
+        trace["nodes"] = [{"message": {"role": next(roles), "content": text}} for text in said]
+        trace["info"]["actions"] = actions
+        if actions == "code_blocks":
+            trace["tools"], trace["info"]["unseen_output"] = [], "Traceback"
+
+    return change
+
+
+def test_a_code_blocks_output_is_no_prompt(envkit, tmp_path):
+    said = conversation("code_blocks", "Do it.", BLOCK, "42", BLOCK)
+    run = altered(PANDAS_RUN, tmp_path, 7, said)
+    labels = [line for line in envkit("show", run, 7).splitlines() if line[:1].islower()]
+    assert labels == ["prompt", "reply", "output", "reply", "unseen output"]
+    assert "called no tool" not in envkit("report", run, "--diagnose", 0)
+
+
+@pytest.mark.parametrize(("reply", "told"), [(BLOCK, True), ("I can't.", False)])
+def test_code_that_no_tool_ran_names_the_setting(reply, told, envkit, tmp_path):
+    run = altered(PANDAS_RUN, tmp_path / "run", 7, conversation("tool_calls", "Do it.", reply))
+    printed = envkit("report", run, "--diagnose", 0)
+    assert ("1 of the 8 rollouts in run wrote code in a reply" in printed) == told
+    for text in (printed, envkit("show", run, 7)):
+        assert ('actions = "code_blocks"' in text) == told

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from envkit.adapters.geo.worked import worked_haversine
+from envkit.adapters.sheet import Sheet
 from envkit.runs.trace import Message, Tool, Trace
 from envkit.tasks.row import Acting, Record, Row
 from geo_distance import grading
@@ -83,9 +84,16 @@ def demonstrate(row: Row, acting: Acting) -> tuple[list[Message], list[Tool], st
     return messages, [], row.solution
 
 
+def facets(trace: Trace) -> dict[str, list[str]]:
+    return {}
+
+
+def uncalled(trace: Trace) -> bool:
+    return False
+
+
 def answer(trace: Trace) -> str | None:
-    replies = [node.message.content for node in trace.nodes if node.message.role == "assistant"]
-    return replies[-1] if replies and point(trace) else None
+    return trace.replies[-1].content if trace.replies and point(trace) else None
 
 
 def failure(trace: Trace) -> tuple[str, str]:
@@ -123,4 +131,10 @@ def habits(row: Row, trace: Trace) -> list[str]:
 
 def differences(row: Row, trace: Trace) -> list[tuple[str, str, str]]:
     guess, truth = trace.info["guess_km"], float(row.key)
-    return [("the distance", f"{guess:.10g} km ({guess / truth - 1:+.3%})", f"{truth:.10g} km")]
+    ratio = guess / truth
+    error = f"{ratio - 1:+.3%}" if abs(ratio) < 10 else f"{ratio:.3g} times the distance"
+    return [("the distance", f"{guess:.10g} km ({error})", f"{truth:.10g} km")]
+
+
+def sheets(row: Row, trace: Trace) -> list[Sheet]:
+    return []

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from envkit.adapters.pandas.workspace import run_script, workspace
+from envkit.adapters.sheet import Sheet, sheet
 from envkit.runs.trace import Message, Tool, Trace
 from envkit.tasks.row import Acting, File, Record, Row
 from pandas_agentic_v1 import grading
+from pandas_agentic_v1.compare import split_rows
 from pandas_agentic_v1.families import FAMILIES
 from pandas_agentic_v1.family import Recipe
-from pandas_agentic_v1.faults import NoOutput, Wrong
+from pandas_agentic_v1.faults import Difference, NoOutput, Wrong
+from pandas_agentic_v1.harness.program.blocks import find_block
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -26,6 +29,7 @@ COLUMNS: Sequence[str] = ("closeness", "partial_credit")
 BANDS: Mapping[str, str] = {}
 SCORING = {"float_tolerance": 0.001, "partial_credit": 0.0}
 BENCHMARK_SEED = 20260827
+ROWS_MARKED = 20
 
 
 def taskset(settings: Mapping[str, Any]) -> vf.Taskset:
@@ -52,6 +56,9 @@ def posed(data: Mapping[str, Any], scoring: dict[str, float]) -> Row:
         kind=data["family"],
         domain=data.get("domain") or "",
         depth=data.get("depth") or 0,
+        difficulty=data.get("difficulty") or 0,
+        edition=_edition(data),
+        steps=data.get("steps") or [],
         traps=data.get("traps") or list(recipe.slips(())),
         system_prompt=data.get("system_prompt") or "",
         prompt=data["prompt"],
@@ -104,6 +111,19 @@ def demonstrate(row: Row, acting: Acting) -> tuple[list[Message], list[Tool], st
     return worked_session(row, _recipe(row.kind, row.plan), acting)
 
 
+def facets(trace: Trace) -> dict[str, list[str]]:
+    data = trace.task.data
+    numbers = {"depth": data.depth, "difficulty": data.difficulty, "edition": _edition(trace.data)}
+    found = {facet: [str(number)] for facet, number in numbers.items() if number}
+    return found | {"step": list(dict.fromkeys(data.steps or []))}
+
+
+def uncalled(trace: Trace) -> bool:
+    if not trace.tools or any(reply.tool_calls for reply in trace.replies):
+        return False
+    return any(find_block(reply.content) for reply in trace.replies)
+
+
 def answer(trace: Trace) -> str | None:
     return trace.info.get("artifact")
 
@@ -113,7 +133,9 @@ def failure(trace: Trace) -> tuple[str, str]:
     limit = trace.stop_condition or ""
     if trace.calls and trace.calls[-1].finish_reason == "length":
         limit = "max_tokens"
-    if failure == "no file" and (limit.startswith("max_") or limit.endswith("_timeout")):
+    if failure == "no file" and (
+        limit.startswith("max_") or limit.endswith(("_timeout", "_length"))
+    ):
         return "cut off", f"{reason} before {limit}"
     return failure, reason
 
@@ -141,11 +163,33 @@ def habits(row: Row, trace: Trace) -> list[str]:
     ]
 
 
-def differences(row: Row, trace: Trace) -> Iterator[tuple[str, str, str]]:
+def differences(row: Row, trace: Trace) -> list[tuple[str, str, str]]:
+    return [(found.where, found.found, found.expected) for found in _differences(row, trace)]
+
+
+def sheets(row: Row, trace: Trace) -> list[Sheet]:
+    if not row.output.endswith(".csv") or not (found := _differences(row, trace)):
+        return []
+    rows = set(list(dict.fromkeys((each.row, each.key_row) for each in found))[:ROWS_MARKED])
+    found = [each for each in found if (each.row, each.key_row) in rows]
+    ours, theirs = split_rows(trace.info["artifact"]), split_rows(row.key)
+    return [
+        sheet(row.output, ours, [(each.row, each.column) for each in found]),
+        sheet("the key", theirs, [(each.key_row, each.column) for each in found]),
+    ]
+
+
+def _differences(row: Row, trace: Trace) -> list[Difference]:
     comparison, tolerance = _recipe(row.kind, row.plan).comparison, row.scoring["float_tolerance"]
-    with suppress(Wrong):  # a file that doesn't parse has no cells, and its reason says so
-        for found in comparison.differences(trace.info["artifact"], row.key, tolerance):
-            yield found.where, found.found, found.expected
+    try:
+        return list(comparison.differences(trace.info["artifact"], row.key, tolerance))
+    except Wrong:  # a file that doesn't parse has no cells, and its reason says so
+        return []
+
+
+def _edition(data: Mapping[str, Any]) -> int:
+    """0 for a family that has no editions. wrangle's first leaves its number out."""
+    return data.get("edition") or int(data["family"] == "wrangle")
 
 
 def _recipe(family: str, plan: str | None) -> Recipe:

@@ -1,0 +1,43 @@
+"""What would make a report's figures mislead, if it went unsaid."""
+
+import json
+from collections.abc import Iterator
+
+from envkit.runs.records import ALL, Comparison, Summary
+
+UNCALLED = (
+    "wrote code in a reply and called no tool, so nothing ran. For a model that can't call "
+    'tools, set actions = "code_blocks" in [env.agent.harness].'
+)
+
+
+def cautions(runs: list[Summary], comparisons: list[Comparison]) -> Iterator[str]:
+    for run in runs:
+        if run.skipped_line:
+            yield f"Line {run.skipped_line} of {run.label} is half written, and is left out."
+        for scores in (kinds[ALL] for kinds in run.environments.values()):
+            of = f"of the {scores.scored + scores.errored:,} rollouts in {run.label}"
+            if scores.errored:
+                yield f"{scores.errored:,} {of} errored. No rate or mean counts them."
+            if scores.uncalled:
+                yield f"{scores.uncalled:,} {of} {UNCALLED}"
+    for later, comparison in zip(runs[1:], comparisons, strict=True):
+        yield from _unlike(runs[0], later, comparison)
+
+
+def _unlike(first: Summary, second: Summary, comparison: Comparison) -> Iterator[str]:
+    pair = f"{first.label} and {second.label}"
+    if comparison.settings is None:
+        yield f"{pair} did not both save their settings, so their rewards may not be comparable."
+    elif settings := comparison.settings:
+        differences = "; ".join(
+            f"{name} is {json.dumps(old)} against {json.dumps(new)}"
+            for name, (old, new) in settings.items()
+        )
+        yield f"The reward settings of {pair} differ: {differences}."
+    for env in first.editions.keys() & second.editions.keys():
+        old, new = (" and ".join(run.editions[env]) for run in (first, second))
+        if old != new:
+            yield f"{pair} are of editions {old} against {new}, whose scores can't be compared."
+    if not comparison.environments:
+        yield f"{pair} share no scored task: use the same seed and taskset settings to compare."

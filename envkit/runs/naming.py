@@ -1,0 +1,57 @@
+"""The order of a report's runs, and their short names."""
+
+import re
+from collections import Counter
+from itertools import groupby, takewhile
+from os.path import abspath
+from pathlib import Path
+
+from envkit.runs.reading import Run
+from envkit.terminal import status
+
+DIGITS = re.compile("[0-9]+")
+
+
+def open_runs(paths: list[Path]) -> list[Run]:
+    given = [Run(path) for path in paths]
+    runs = _ordered(given)
+    for run, label in zip(runs, _labels(runs), strict=True):
+        run.label = label
+    if runs != given:
+        status(f"Ordered by their numbers: {', '.join(run.label for run in runs)}")
+    return runs
+
+
+def natural(name: str) -> str:
+    """A key by which step-50 sorts before step-100."""
+    return DIGITS.sub(lambda number: number[0].zfill(20), name)
+
+
+def _ordered(runs: list[Run]) -> list[Run]:
+    """As given, but for what a shell's glob has put in the order of text."""
+
+    def by_number(stretch: list[Run]) -> list[Run] | None:
+        if stretch != sorted(stretch, key=lambda run: run.name):
+            return None
+        return sorted(stretch, key=lambda run: natural(run.name))
+
+    alike = (list(stretch) for _, stretch in groupby(runs, lambda run: DIGITS.sub("", run.name)))
+    return by_number(runs) or [run for stretch in alike for run in by_number(stretch) or stretch]
+
+
+def _labels(runs: list[Run]) -> list[str]:
+    """Each path, without the folders that all have at the start or at the end."""
+    paths = [Path(abspath(run.name)).parts for run in runs]
+    spare = min(map(len, paths)) - 1
+    start = min(_shared(paths), spare)
+    end = min(_shared([parts[::-1] for parts in paths]), spare - start)
+    labels, seen = [], Counter[str]()
+    for parts in paths:
+        seen[label := "/".join(parts[start : len(parts) - end])] += 1
+        labels.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return labels
+
+
+def _shared(paths: list[tuple[str, ...]]) -> int:
+    """How many parts all the paths start with."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))

@@ -1,0 +1,118 @@
+"""`--plot`: the solve rate across runs, and each run's outcomes or guesses."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from textwrap import shorten
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
+
+from envkit.adapters import ADAPTERS
+from envkit.runs import charts
+from envkit.runs.figures import percent
+from envkit.runs.records import ALL, Report, Summary
+from envkit.runs.results import Results
+from envkit.runs.tables import taskset
+from envkit.runs.tally import Tally
+from envkit.terminal import printable
+
+WIDTH, HEIGHT = 10, 3.6
+
+Panel = tuple[str, float, Callable[[SubFigure], None]]
+"""Its title, its height, and what draws it."""
+
+
+def draw(report: Report, parts: list[Results], file: Path) -> None:
+    panels = list(_panels(report, parts))
+    heights = [height for _, height, _ in panels]
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    ):
+        figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
+        places = figure.subfigures(len(panels), squeeze=False, height_ratios=heights).flat
+        for place, (title, _, drawer) in zip(places, panels, strict=True):
+            place.suptitle(printable(title))
+            drawer(place)
+        figure.savefig(file, dpi=130)
+
+
+def _panels(report: Report, parts: list[Results]) -> Iterator[Panel]:
+    for env, runs in report.envs.items():
+        title = taskset(runs, env)
+        found = [results for results in parts if results.env == env]
+        if len(runs) >= charts.FEWEST_FOR_CURVE:
+            yield f"Solve rate on {title}, with 95% intervals", HEIGHT, partial(_curve, runs, env)
+        if ADAPTERS[env].BANDS:
+            for results in found:
+                yield f"{env}: {results.run.label}", HEIGHT, partial(_guesses, results)
+        else:
+            bars = {
+                f"{results.run.label}: {kind}": tally
+                for results in found
+                for kind, tally in results.kinds.items()
+            }
+            yield f"Outcomes on {title}", max(1.2 + 0.3 * len(bars), 2.6), partial(_bars, bars)
+
+
+def _curve(runs: list[Summary], env: str, figure: SubFigure) -> None:
+    axes, points = figure.subplots(), charts.curve(runs, env)
+    for place, solved in points:
+        axes.vlines(place, solved["low"], solved["high"], color=charts.BLUE, alpha=0.3, lw=7)
+        text, point = percent(solved["mean"]), (place, solved["mean"])
+        axes.annotate(text, point, (-7, 6), textcoords="offset points", ha="right")
+    places, rates = [place for place, _ in points], [solved["mean"] for _, solved in points]
+    axes.plot(places, rates, "o-", color=charts.BLUE, clip_on=False)
+    labels = [printable(run.label) for run in runs]
+    for place, run in enumerate(runs):
+        if errored := run.environments[env][ALL].errored:
+            labels[place] += f"\n{errored:,} errored"
+    axes.set_xticks(range(len(runs)), labels)
+    if len(labels) * max(map(len, labels)) > 90:
+        axes.set_xticklabels(labels, rotation=30, ha="right")
+    axes.set(xlim=(-0.4, len(runs) - 0.6), ylim=(0, charts.ceiling(points)))
+    axes.set_ylabel("solved")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", alpha=0.25)
+
+
+def _bars(bars: dict[str, Tally], figure: SubFigure) -> None:
+    totals = np.array([tally.scored + tally.errored for tally in bars.values()])
+    axes, left = figure.subplots(), np.zeros(len(bars))
+    labels = [f"{printable(name)} ({total})" for name, total in zip(bars, totals, strict=True)]
+    for name, colour, counts in charts.outcomes(bars.values()):
+        label = shorten(printable(name), 44, placeholder=" ...")
+        axes.barh(labels, counts / totals, left=left, color=colour, label=label, height=0.7)
+        left += counts / totals
+    axes.set(xlim=(0, 1), xlabel="share of rollouts")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.invert_yaxis()
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+
+
+def _guesses(results: Results, figure: SubFigure) -> None:
+    tiers, powers = results.kinds, charts.decades(results.all)
+    span = 10.0 ** np.array([powers[0], powers[-1]])
+    row = figure.subplots(1, len(tiers), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, (tier, tally) in zip(row, tiers.items(), strict=True):
+        for (credit, error), alpha in zip(results.bands.items(), (0.15, 0.9), strict=False):
+            label = f"{credit} (±{error * 100:g}%)"
+            low, high = span * max(1 - error, 1e-9), span * (1 + error)
+            axes.fill_between(span, low, high, color=charts.GREEN, alpha=alpha, label=label)
+        truth, guess = np.array(tally.points).reshape(-1, 2).T
+        shown = guess.clip(*span)
+        on, off = shown == guess, shown != guess
+        axes.scatter(truth[on], guess[on], 9, charts.BLUE, alpha=0.6, label="guess")
+        label = "guess off the scale"
+        axes.scatter(truth[off], shown[off], 16, charts.RED, marker="x", clip_on=False, label=label)
+        axes.set(xscale="log", yscale="log", xlim=span, ylim=span, xlabel="true distance (km)")
+        title = f"{printable(tier)}: {charts.unanswered(tally)}"
+        axes.set_title(title.replace(": ", "\n") if len(tiers) > 4 else title, size=9)
+        axes.tick_params(labelsize=7 if len(tiers) > 4 else 9)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+            axis.set_minor_formatter(NullFormatter())
+    row[0].set_ylabel("guess (km)")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
