@@ -46,6 +46,14 @@ class PandasAgenticConfig(vf.TasksetConfig):
     """How many steps a wrangle request has: 1 to 16, or a list to take in turn."""
     split: Split = "all"
     """For wrangle, `test` has only domains and wordings that `train` never has."""
+    edition: int = 1
+    """Which of wrangle's frozen editions to draw from: 1, or 2, which is better for new work."""
+    steps: list[str] | None = Field(default=None, min_length=1)
+    """The kinds of step that a wrangle plan may use, in edition 2. Unset, all."""
+    skip_steps: list[str] | None = None
+    """The kinds of step that a wrangle plan may not use, in edition 2."""
+    domains: list[str] | None = Field(default=None, min_length=1)
+    """The domains to draw from, in wrangle's edition 2 and investigate. Unset, the split's."""
     seed: int = 20260827
     """Picks the tasks. The default's first 60 are the benchmark, so train on another."""
     num_tasks: int | None = Field(default=None, ge=1)
@@ -61,7 +69,9 @@ class PandasAgenticConfig(vf.TasksetConfig):
             raise ValueError(f"families must list one or more of {', '.join(FAMILIES)}")
         return families
 
-    @field_validator("families", "difficulty", "depth", mode="before")
+    @field_validator(
+        "families", "difficulty", "depth", "steps", "skip_steps", "domains", mode="before"
+    )
     @classmethod
     def _list_from_a_flag(cls, value: Any) -> Any:
         """verifiers leaves such a flag as text if it comes with a config file."""
@@ -79,10 +89,28 @@ class PandasAgenticConfig(vf.TasksetConfig):
         return value
 
     @model_validator(mode="after")
-    def _rows_in_range(self) -> Self:
+    def _families_can_be_drawn(self) -> Self:
         for name in self.families:
-            if self.num_rows not in (rows := getattr(FAMILIES[name], "ROWS", [self.num_rows])):
+            family = FAMILIES[name]
+            if self.num_rows not in (rows := getattr(family, "ROWS", [self.num_rows])):
                 raise ValueError(f"num_rows must be from {rows[0]} to {rows[-1]} for {name}")
+            if check := getattr(family, "check", None):
+                for depth in _as_list(self.depth):
+                    check(self._knobs(1, depth))
+        return self
+
+    @model_validator(mode="after")
+    def _warn_of_idle_settings(self) -> Self:
+        """By value, since a saved config spells out every default."""
+        for setting, field in type(self).model_fields.items():
+            users = [n for n in FAMILIES if setting in getattr(FAMILIES[n], "SETTINGS", ())]
+            if (
+                users
+                and getattr(self, setting) != field.default
+                and not {*users} & {*self.families}
+            ):
+                message = f"{setting} has no effect unless families has {' or '.join(users)}"
+                warnings.warn(message, stacklevel=1)
         return self
 
     def turn(self, idx: int) -> tuple[str, Knobs]:
@@ -92,8 +120,22 @@ class PandasAgenticConfig(vf.TasksetConfig):
             levels[rounds % len(levels)] for levels in map(_as_list, (self.difficulty, self.depth))
         )
         quantile = (Random(f"{self.seed}/{place}").random() + rounds * GOLDEN_RATIO) % 1
-        knobs = Knobs(self.num_rows, self.mess_rate, difficulty, depth, self.split, quantile)
-        return self.families[place], knobs
+        return self.families[place], self._knobs(difficulty, depth)._replace(quantile=quantile)
+
+    def _knobs(self, difficulty: int, depth: int) -> Knobs:
+        chosen = (
+            tuple(names) if names else None for names in (self.steps, self.skip_steps, self.domains)
+        )
+        return Knobs(
+            self.num_rows,
+            self.mess_rate,
+            difficulty,
+            depth,
+            self.split,
+            None,
+            self.edition,
+            *chosen,
+        )
 
 
 def _as_list(levels: int | list[int]) -> list[int]:

@@ -23,6 +23,10 @@ class Knobs(NamedTuple):
     split: Split = "all"
     quantile: float | None = None
     """From 0 to 1, and evenly spread over any stretch of a family's tasks, as chance is not."""
+    edition: int = 1
+    steps: tuple[str, ...] | None = None
+    skip_steps: tuple[str, ...] | None = None
+    domains: tuple[str, ...] | None = None
 
 
 class Problem(NamedTuple):
@@ -35,6 +39,9 @@ class Problem(NamedTuple):
     plan: str | None = None
     domain: str | None = None
     depth: int | None = None
+    edition: int | None = None
+    steps: tuple[str, ...] | None = None
+    difficulty: int | None = None
 
 
 class Recipe(Protocol):
@@ -64,7 +71,12 @@ class Recipe(Protocol):
 
 
 class Family(Protocol):
-    """It may also have `ROWS`: the range of `num_rows` that it allows."""
+    """It may also have:
+
+    - `ROWS`, the range of `num_rows` that it allows;
+    - `SETTINGS`, those that it reads and most families don't;
+    - `check(knobs)`, which raises `ValueError` for settings that it can't meet.
+    """
 
     def generate(self, rng: Random, knobs: Knobs) -> Problem:
         """A new problem, whose key comes from the values that its files were written from."""
@@ -111,6 +123,11 @@ class OneScript:
                 raise LookupError(f"{self.package}'s solution has no {old!r} for {slip!r} to edit")
             source = source.replace(old, new)
         return source
+
+
+def habit(trap: str) -> str:
+    """A trap's name, without the step's number that tells it from an earlier step's."""
+    return trap.partition(" (step ")[0]
 
 
 def first_fair(draw: Callable[[], Problem | None]) -> Problem:

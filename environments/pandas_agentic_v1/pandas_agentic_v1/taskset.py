@@ -33,6 +33,11 @@ class PandasAgenticData(vf.TaskData):
     """What the family needs to solve and judge this task, if its tasks differ in that."""
     domain: str | None = None
     depth: int | None = None
+    edition: int | None = None
+    """A wrangle task without one is of edition 1."""
+    steps: tuple[str, ...] | None = None
+    """The kinds of step in its plan."""
+    difficulty: int | None = None
 
     @property
     def recipe(self) -> Recipe:
@@ -41,6 +46,16 @@ class PandasAgenticData(vf.TaskData):
     @property
     def output(self) -> str:
         return self.recipe.OUTPUT
+
+    @property
+    def labels(self) -> list[str]:
+        """What a trainer may want the solve rate by."""
+        levels = {"depth": self.depth, "difficulty": self.difficulty}
+        return [
+            self.family,
+            *(f"{name}_{level}" for name, level in levels.items() if level),
+            *(f"step_{kind}" for kind in self.steps or ()),
+        ]
 
 
 class PandasAgenticTask(vf.Task[PandasAgenticData, vf.State, PandasAgenticTaskConfig]):
@@ -79,8 +94,7 @@ class PandasAgenticTask(vf.Task[PandasAgenticData, vf.State, PandasAgenticTaskCo
             {
                 "produced_output": not isinstance(fault, NoOutput),
                 "closeness": verdict.closeness,
-                f"solved_{data.family}": solved,
-                **({f"solved_depth_{data.depth}": solved} if data.depth else {}),
+                **{f"solved_{label}": solved for label in data.labels},
                 **info.get("accidents", {}),
             }
         )

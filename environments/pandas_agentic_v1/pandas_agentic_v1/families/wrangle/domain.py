@@ -15,14 +15,17 @@ Meaning = Literal[
     "count",  # adds up
     "whole",  # an integer that doesn't, such as a running count
     "place",  # a rank, where 1 is best
-    "percent",
+    "percent",  # a rate, which never adds up
+    "share",  # a percentage of a total
+    "name",  # of a person
+    "note",  # free text
     # These mean something only once a step has worked on them.
     "text",  # a category with stray spaces and mixed case
     "country",  # the same, where NA is Namibia
     "code",  # five digits, often with a leading zero
     "written",  # a date as DD/MM/YYYY
 ]
-DECIMALS: tuple[Meaning, ...] = ("money", "price", "level")
+DECIMALS: tuple[Meaning, ...] = ("money", "price", "level", "share")
 INTEGERS: tuple[Meaning, ...] = ("count", "whole", "place", "percent")
 TIMES: tuple[Meaning, ...] = ("instant", "day")
 RAW: tuple[Meaning, ...] = ("text", "country", "code", "written")
@@ -37,6 +40,8 @@ class Field(NamedTuple):
     """The largest amount or count."""
     gaps: bool = False
     """Whether some values are always missing."""
+    steady: bool = False
+    """Whether a party tends to keep its value, so that a blank can mean "as before"."""
 
 
 class Entity(NamedTuple):
@@ -62,3 +67,9 @@ class Domain(NamedTuple):
     """A cost that the events might share."""
     session: str
     """A party's run of events that are close in time."""
+    bursts: bool = True
+    """Whether anyone would ask about such runs."""
+
+    @property
+    def ref(self) -> Field:
+        return next(field for field in self.events.fields if field.meaning == "ref")

@@ -1,12 +1,14 @@
 """A task as far as it has been drawn. A step's `draw` looks at it, and records what it changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Self
 
 from pandas_agentic_v1.families.wrangle.domain import Domain, Meaning
+from pandas_agentic_v1.families.wrangle.habits import Habit, Luck, draw_layout
 from pandas_agentic_v1.families.wrangle.layout import Layout
-from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table, present
+from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table, grouped, present
 from pandas_agentic_v1.family import Knobs
 
 
@@ -19,6 +21,9 @@ class Draft:
     rng: Random
     knobs: Knobs
     domain: Domain
+    habits: Sequence[Habit]
+    focus: float
+    """These two are the edition's."""
     noun: str
     """What one row is by now."""
     columns: Columns
@@ -63,7 +68,7 @@ class Draft:
         ]
         if not names:
             raise Unfit
-        return self.rng.choices(names, [6 if name in self.unread else 1 for name in names])[0]
+        return self.rng.choices(names, [self.focus if n in self.unread else 1 for n in names])[0]
 
     def add(self, name: str, meaning: Meaning) -> str:
         if name in self.columns:
@@ -83,9 +88,14 @@ class Draft:
         self.columns = {name: self.columns[name] for name in [*key, *keep]}
         self.noun, self.key, self.made = "row", key, list(self.columns)
 
-    def plant(self, stem: str, table: Table) -> str:
-        """Add a file, and return its name."""
-        layout = Layout.draw(self.rng, self.knobs.mess_rate)
+    def require_positive_totals(self, keys: list[str], column: str) -> None:
+        """Before a division: people disagree on which way "half-up" takes a negative figure."""
+        if any(sum(present(rows, column)) < 0 for rows in grouped(self.rows, *keys).values()):
+            raise Unfit
+
+    def plant(self, stem: str, table: Table, key: str = "") -> str:
+        """Add a file, which may be joined by `key`, and return its name."""
+        layout = draw_layout(Luck(self.rng, self.knobs.mess_rate, key), self.habits)
         self.files[stem + layout.suffix] = layout, table
         return stem + layout.suffix
 

@@ -1,33 +1,33 @@
-"""Draws a plan, one step at a time, so that every step and one of its slips change the result.
+"""Fills in an outline, one step at a time, so that each step and a slip of it change the result.
 
 Beside the right table it keeps a wrong one for each slip so far. A new step is turned down if it
 would wash out an earlier step's last slip.
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from operator import itemgetter
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS, RAW, Domain
 from pandas_agentic_v1.families.wrangle.draft import Draft, Unfit
+from pandas_agentic_v1.families.wrangle.edition import Edition, Purpose, Slot, Use
+from pandas_agentic_v1.families.wrangle.habits import Luck
 from pandas_agentic_v1.families.wrangle.layout import Layout
+from pandas_agentic_v1.families.wrangle.outline import outlines_for
 from pandas_agentic_v1.families.wrangle.plan import Plan
 from pandas_agentic_v1.families.wrangle.step import Step
-from pandas_agentic_v1.families.wrangle.steps import STEPS
-from pandas_agentic_v1.families.wrangle.table import Rows, Table
+from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table, named
 from pandas_agentic_v1.families.wrangle.values import draw_events, draw_name
 from pandas_agentic_v1.families.wrangle.wording import Sentence
 from pandas_agentic_v1.family import Knobs
 
 FEWEST_ROWS = 3
-NARROW = 6
-"""A result keeps the main file's other columns as long as it is no wider than this."""
 
 
 class Taken(NamedTuple):
+    use: Use
     step: Step
     words: list[Sentence]
     wrong: dict[str, Rows]
@@ -42,62 +42,70 @@ class Taken(NamedTuple):
 class Drawn(NamedTuple):
     plan: Plan
     files: dict[str, tuple[Layout, Table]]
+    opening: Sentence
     words: list[list[Sentence]]
     result: Rows
 
 
-def draw_plan(rng: Random, domain: Domain, knobs: Knobs) -> Drawn | None:
-    events = draw_events(rng, domain.events, knobs.num_rows)
-    key = [name for name, meaning in events.columns.items() if meaning == "id"]
-    at = Draft(rng, knobs, domain, domain.events.noun, events.columns, key, events.rows)
+def draw_plan(rng: Random, edition: Edition, domain: Domain, knobs: Knobs) -> Drawn | None:
+    if not (outlines := outlines_for(edition, knobs, domain)):
+        return None
+    purpose, slots = outlines.draw(rng)
+    needs = {meaning: odds for slot in slots for meaning, odds in slot[0].gap_odds.items()}
+    events = draw_events(rng, domain, knobs.num_rows, {**edition.gap_odds, **needs})
+    for quirk in edition.quirks:
+        quirk(Luck(rng, knobs.mess_rate), events)
+    at = Draft(
+        *(rng, knobs, domain, edition.habits, edition.focus),
+        *(domain.events.noun, events.columns, named(events.columns, "id"), events.rows),
+    )
     at.plant(draw_name(rng, domain.events.files), events)
     taken: list[Taken] = []
-    while len(taken) < knobs.depth:
-        if not (advanced := next(_next_steps(at, taken), None)):
+    for slot in slots:
+        if not (advanced := _fill(slot, edition, at, taken)):
             return None
         at, taken = advanced
-    return _finish(at, taken, events)
+    return _finish(edition, purpose, at, taken, events)
 
 
-def _next_steps(at: Draft, taken: list[Taken]) -> Iterator[tuple[Draft, list[Taken]]]:
-    left, seen = at.knobs.depth - len(taken) - 1, {type(each.step) for each in taken}
-    forms = [
-        form
-        for form in STEPS.values()
-        if form not in seen and (form.PLAIN or not at.gentle)
-        if left <= form.FOLLOWERS and (at.first or not form.FIRST_ONLY)
-    ]
-    while forms:
-        [form] = at.rng.choices(forms, [form.WEIGHT for form in forms])
-        forms.remove(form)
+def _fill(
+    slot: Slot, edition: Edition, at: Draft, taken: list[Taken]
+) -> tuple[Draft, list[Taken]] | None:
+    left, seen = at.knobs.depth - len(taken) - 1, {each.use for each in taken}
+    fewest = FEWEST_ROWS if left <= 2 else max(at.knobs.num_rows // edition.thinning, FEWEST_ROWS)
+    uses = [use for use in slot if use not in seen] * edition.tries
+    while uses:
+        [use] = at.rng.choices(uses, [use.weight for use in uses])
+        uses.remove(use)
         with suppress(Unfit):
-            yield _take(form, at, taken, left)
+            return _take(use, at, taken, fewest, is_last=not left)
+    return None
 
 
 def _take(
-    form: type[Step], before: Draft, taken: list[Taken], left: int
+    use: Use, before: Draft, taken: list[Taken], fewest: int, is_last: bool
 ) -> tuple[Draft, list[Taken]]:
     at = before.copy()
-    step = form.draw(at)
+    step = use.form.draw(at, **use.options)
     names = step.reads | step.writes
     if at.unread - names - at.columns.keys():  # an earlier step's work would go unused
         raise Unfit
     given, inputs = at.rows, {name: table.rows for name, (_, table) in at.files.items()}
     at.rows = step.run(given, inputs)
-    if len(at.rows) < (FEWEST_ROWS if left <= 2 else at.knobs.num_rows // 3):
+    if len(at.rows) < fewest:
         raise Unfit
 
     def kept(each: Taken, wrong: dict[str, Rows]) -> Taken:
         # pandas loses an empty table's types, so only a last step's slip may leave one.
         wrong = {
-            slip: rows for slip, rows in wrong.items() if rows != at.rows and (rows or not left)
+            slip: rows for slip, rows in wrong.items() if rows != at.rows and (rows or is_last)
         }
         if not (each := each._replace(wrong=wrong)).matters:
             raise Unfit
         return each
 
-    slips = filter(None, [*step.slips(), step.SKIPPED])
-    new = kept(Taken(step, [], {}), {slip: step.run(given, inputs, slip) for slip in slips})
+    slips = filter(None, [*step.slips(), *use.slips, step.SKIPPED])
+    new = kept(Taken(use, step, [], {}), {slip: step.run(given, inputs, slip) for slip in slips})
     earlier = [
         kept(each, {slip: step.run(rows, inputs) for slip, rows in each.wrong.items()})
         for each in taken
@@ -106,47 +114,65 @@ def _take(
     return at, [*earlier, new._replace(words=list(step.words(before)))]
 
 
-def _finish(at: Draft, taken: list[Taken], events: Table) -> Drawn | None:
+def _finish(
+    edition: Edition, purpose: Purpose, at: Draft, taken: list[Taken], events: Table
+) -> Drawn | None:
     """Choose what the files and the result show, and see that each step still matters there."""
-    rng = at.rng
-    idle = [n for n, meaning in events.columns.items() if n not in at.used and meaning != "id"]
+    kept = {*at.used, *named(events.columns, "id", "name", "note")}
+    idle = [name for name in events.columns if name not in kept]
     plain = [name for name in idle if events.columns[name] not in (*RAW, "instant")]
-    dropped = set(idle) - set(rng.sample(plain, min(len(plain), 1 if at.gentle else 2)))
-    files = {
-        name: (layout, table._replace(columns=_without(table.columns, dropped)))
-        for name, (layout, table) in at.files.items()
-    }
-    columns = _without(at.columns, dropped)
-    if len(columns) > NARROW:
+    dropped = set(idle) - set(at.rng.sample(plain, min(len(plain), 1 if at.gentle else 2)))
+    files = {}
+    for name, (layout, table) in at.files.items():
+        table = table._replace(columns=_without(table.columns, dropped))
+        files[name] = layout if edition.keeps_idle_habits else layout.shown_in(table), table
+
+    columns = _without(at.columns, {*dropped, *named(at.columns, *edition.unshown)})
+    if len(columns) > edition.widest:
         columns = {name: columns[name] for name in [*at.key, *at.made]}
     if len(columns) < 2:
         columns |= [next(item for item in at.columns.items() if item[0] not in {*dropped, *at.key})]
+    if not (traps := _traps(edition, at.rows, columns, taken)):
+        return None
+    layouts = {name: (layout, table.columns) for name, (layout, table) in files.items()}
+    order = _draw_order(purpose, at, columns, taken[-1].step)
+    plan = Plan(layouts, [each.step for each in taken], columns, order, traps)
+    return Drawn(plan, files, purpose.opening, [each.words for each in taken], at.rows)
 
+
+def _traps(edition: Edition, rows: Rows, columns: Columns, taken: list[Taken]) -> dict[str, int]:
+    """The slips that show in these columns, or none if a step has lost all of its own."""
     shown = itemgetter(*columns)
-    right, traps = Counter(map(shown, at.rows)), dict[str, int]()
+    right, traps = Counter(map(shown, rows)), dict[str, int]()
     for place, each in enumerate(taken):
         wrong = {
-            slip: rows
-            for slip, rows in each.wrong.items()
-            if len(rows) != len(at.rows) or Counter(map(shown, rows)).items() != right.items()
+            slip: its
+            for slip, its in each.wrong.items()
+            if len(its) != len(rows) or Counter(map(shown, its)).items() != right.items()
         }
         if not each._replace(wrong=wrong).matters:
-            return None
-        traps = {**dict.fromkeys(wrong, place), **traps}
+            return {}
+        shared = wrong.keys() & traps.keys() if edition.numbers_shared_slips else set()
+        names = (f"{slip} (step {place + 1})" if slip in shared else slip for slip in wrong)
+        traps = {**dict.fromkeys(names, place), **traps}
+    return dict(sorted(traps.items(), key=itemgetter(1)))
 
-    order = {}
+
+def _draw_order(purpose: Purpose, at: Draft, columns: Columns, last: Step) -> dict[str, bool]:
     # Only keys that sort alike in every locale.
     sortable = all(columns[name] != "category" and not at.has_gaps(name) for name in at.key)
-    if sortable and not at.gentle and rng.random() < 0.4:
-        figures = [n for n in columns if columns[n] in DECIMALS + INTEGERS and not at.has_gaps(n)]
-        order = dict.fromkeys(at.key, True)
-        if figures and rng.random() < 0.7:
-            order = {figures[-1]: columns[figures[-1]] == "place", **order}
-    layouts = {name: (layout, table.columns) for name, (layout, table) in files.items()}
-    traps = dict(sorted(traps.items(), key=itemgetter(1)))
-    plan = Plan(layouts, [each.step for each in taken], columns, order, traps)
-    return Drawn(plan, files, [each.words for each in taken], at.rows)
+    if not sortable or at.gentle or at.rng.random() >= purpose.sorted_odds:
+        return {}
+    figures = [
+        name
+        for name in named(columns, *DECIMALS, *INTEGERS)
+        if not at.has_gaps(name) and (not purpose.by_last_step or name in last.reads | last.writes)
+    ]
+    order = dict.fromkeys(at.key, True)
+    if figures and at.rng.random() < purpose.by_figure_odds:
+        return {figures[-1]: columns[figures[-1]] == "place", **order}
+    return order
 
 
-def _without(columns: dict[str, Any], names: set[str]) -> dict[str, Any]:
+def _without(columns: Columns, names: set[str]) -> Columns:
     return {name: meaning for name, meaning in columns.items() if name not in names}

@@ -1,20 +1,18 @@
-"""How one file is written: its habits, and how to write, read, describe and load such a file."""
+"""How one file is written, and how to read it back."""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
-from random import Random
 from typing import Any, NamedTuple, Self
+from zlib import crc32
 
 from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS, TIMES, Meaning
 from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table
-from pandas_agentic_v1.families.wrangle.wording import Sentence, listing, literal
 
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
-MARKERS = ("N/A", "-", "?", "NULL", "n.a.", "missing")
 ISO = "%Y-%m-%d"
 DATES = {
     ISO: "YYYY-MM-DD",
@@ -22,6 +20,7 @@ DATES = {
     "%m/%d/%Y": "MM/DD/YYYY",
     "%d.%m.%Y": "DD.MM.YYYY",
 }
+BOM = "\ufeff"
 
 
 class Layout(NamedTuple):
@@ -33,137 +32,127 @@ class Layout(NamedTuple):
     dates: str = ISO
     title: bool = False
     json_lines: bool = False
-
-    @classmethod
-    def draw(cls, rng: Random, mess_rate: float) -> Self:
-        def has_habit() -> bool:
-            return rng.random() < 0.75 * mess_rate**0.5
-
-        dates = rng.choice(list(DATES)[1:]) if has_habit() else ISO
-        if has_habit() and has_habit():
-            return cls(dates=dates, json_lines=True)
-        decimal = "," if has_habit() else "."
-        separator = rng.choice(list(SEPARATORS)) if decimal == "," or has_habit() else ","
-        marker = rng.choice(MARKERS)
-        return cls(separator, decimal, marker if has_habit() else "", dates, has_habit())
+    crlf: bool = False
+    bom: bool = False
+    sign: str = ""
+    """Of the currency."""
+    thousands: str = ""
+    brackets: bool = False
+    """Whether they stand for the minus sign."""
+    pasted: bool = False
+    """Whether the header comes again half way down."""
+    stray: str = ""
+    """A key column that is written with stray spaces and lower case."""
 
     @property
     def suffix(self) -> str:
         return ".jsonl" if self.json_lines else ".tsv" if self.separator == "\t" else ".csv"
 
+    def to_json(self) -> list[Any]:
+        """A plan has always had the first six settings. It has the rest only if they are used."""
+        return list(self if any(self[6:]) else self[:6])
+
+    def shown_in(self, table: Table) -> Self:
+        """Without the habits that no cell of this table shows."""
+        amounts, has_amounts = table.amounts(), set(DECIMALS) & set(table.columns.values())
+        has_gaps = self.marker and any(row[n] is None for row in table.rows for n in table.columns)
+        return self._replace(
+            decimal=self.decimal if has_amounts else ".",
+            marker=self.marker if has_gaps else "",
+            sign=self.sign if amounts else "",
+            thousands=self.thousands if max(amounts, default=0) >= 1000 else "",
+            brackets=self.brackets and min(amounts, default=0) < 0,
+        )
+
     def write(self, table: Table) -> str:
-        writers = {name: self._writer(meaning) for name, meaning in table.columns.items()}
+        writers = {name: self._writer(name, meaning) for name, meaning in table.columns.items()}
+        gap = None if self.json_lines else self.marker
         rows = [
-            [None if row[name] is None else write(row[name]) for name, write in writers.items()]
+            [gap if row[name] is None else write(row[name]) for name, write in writers.items()]
             for row in table.rows
         ]
         if self.json_lines:
-            return "".join(f"{json.dumps(dict(zip(writers, row, strict=True)))}\n" for row in rows)
-        text = io.StringIO()
+            records = (dict(zip(writers, row, strict=True)) for row in rows)
+            return "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records)
+        if self.pasted:
+            rows.insert(len(rows) // 2, list(writers))
+        text, end = io.StringIO(), "\r\n" if self.crlf else "\n"
+        if self.bom:
+            text.write(BOM)
         if self.title:
-            text.write(f"Export of {table.about}\n")
-        out = csv.writer(text, delimiter=self.separator, lineterminator="\n")
-        out.writerow(writers)
-        out.writerows([self.marker if cell is None else cell for cell in row] for row in rows)
+            text.write(f"Export of {table.about}{end}")
+        csv.writer(text, delimiter=self.separator, lineterminator=end).writerows([writers, *rows])
         return text.getvalue()
 
     def read(self, text: str, columns: Columns) -> Rows:
-        lines = text.splitlines()[self.title :]
+        lines = io.StringIO(text.removeprefix(BOM), newline="")
+        if self.title:
+            lines.readline()
         records = (
             (json.loads(line, parse_float=str) for line in lines)
             if self.json_lines
             else csv.DictReader(lines, delimiter=self.separator)
         )
-        readers = {name: self._reader(meaning) for name, meaning in columns.items()}
+        if self.pasted:
+            records = (record for record in records if list(record.values()) != list(record))
+        readers = {name: self._reader(name, meaning) for name, meaning in columns.items()}
+        gaps = None, self.marker
         return [
             {
-                name: None if record[name] in (None, self.marker) else read(record[name])
+                name: None if record[name] in gaps else read(record[name])
                 for name, read in readers.items()
             }
             for record in records
         ]
 
-    def words(self, table: Table) -> Iterator[Sentence]:
-        """Every habit that shows in this table, and the form of its dates."""
-        if self.json_lines:
-            yield (
-                "It is JSON Lines, with null for a missing value.",
-                "Each line is a JSON object, and null means missing.",
-                "It has one JSON record to a line, with nulls for blanks.",
-            )
-        if self.title:
-            yield (
-                "There is a title line above the header.",
-                "The header is on line 2, under a title.",
-                "Line 1 is only a caption.",
-            )
-        if marks := SEPARATORS.get(self.separator):
-            yield (
-                f"Fields are separated by {marks}.",
-                f"It uses {marks} between fields.",
-                f"Its delimiters are {marks}.",
-            )
-        if self.decimal == "," and set(DECIMALS) & set(table.columns.values()):
-            yield (
-                "Amounts have a decimal comma.",
-                "Decimals are written with a comma, as in 12,50.",
-                "A comma stands for the decimal point.",
-            )
-        if self.marker and any(row[name] is None for row in table.rows for name in table.columns):
-            yield (
-                f"A missing value is written `{self.marker}`.",
-                f"`{self.marker}` marks an empty cell.",
-                f"Read `{self.marker}` as no value.",
-            )
-        if times := [name for name, meaning in table.columns.items() if meaning in TIMES]:
-            names, form = listing(times), DATES[self.dates]
-            if table.columns[times[0]] == "instant":
-                form += " HH:MM:SS, in UTC"
-            yield (
-                f"Dates in {names} are {form}.",
-                f"It writes {names} as {form}.",
-                f"The format of {names} is {form}.",
-            )
-
-    def pandas(self, variable: str, file: str, columns: Columns) -> Iterator[str]:
-        if self.json_lines:
-            yield f"with open({literal(file)}) as lines:"
-            yield f"    {variable} = pd.DataFrame(map(json.loads, lines))"
-        else:
-            yield f"{variable} = pd.read_csv({', '.join([literal(file), *self._options(columns)])})"
-        for name, meaning in columns.items():
-            if meaning in TIMES:
-                column = f"{variable}[{literal(name)}]"
-                form = f", format={literal(self._format(meaning))}" if self.dates != ISO else ""
-                yield f"{column} = pd.to_datetime({column}{form})"
-
-    def _options(self, columns: Columns) -> Iterator[str]:
-        if self.separator != ",":
-            yield f"sep={literal(self.separator)}"
-        if self.decimal != ".":
-            yield f"decimal={literal(self.decimal)}"
-        if self.title:
-            yield "skiprows=1"
-        if codes := [name for name, meaning in columns.items() if meaning == "code"]:
-            yield f"dtype={literal(dict.fromkeys(codes, 'str'))}"
-        if self.marker or "country" in columns.values():
-            yield f"keep_default_na=False, na_values={literal([self.marker])}"
-
-    def _format(self, meaning: Meaning) -> str:
+    def time_format(self, meaning: Meaning) -> str:
         return f"{self.dates} %H:%M:%S" if meaning == "instant" else self.dates
 
-    def _writer(self, meaning: Meaning) -> Callable[[Any], Any]:
+    def amount(self, amount: Decimal) -> str:
+        if not (self.sign or self.thousands or self.brackets):
+            return f"{amount:.2f}".replace(".", self.decimal)
+        whole, cents = f"{abs(amount):,.2f}".split(".")
+        text = f"{whole.replace(',', self.thousands)}{self.decimal}{cents}"
+        text = f"{text} €" if self.sign == "€" else f"{self.sign}{text}"
+        return text if amount >= 0 else f"({text})" if self.brackets else f"-{text}"
+
+    def amount_edits(self) -> dict[str, str]:
+        """What to replace in a written amount, in this order, to leave a plain number."""
+        edits = {" €" if self.sign == "€" else self.sign: "", self.thousands: "", self.decimal: "."}
+        if self.brackets:
+            edits |= {"(": "-", ")": ""}
+        return {old: new for old, new in edits.items() if old not in ("", new)}
+
+    def _writer(self, name: str, meaning: Meaning) -> Callable[[Any], Any]:
+        if name == self.stray:
+            return _strayed
         if meaning in TIMES:
-            return lambda time: time.strftime(self._format(meaning))
+            form = self.time_format(meaning)
+            return lambda time: time.strftime(form)
         if meaning in DECIMALS:
-            return float if self.json_lines else lambda x: f"{x:.2f}".replace(".", self.decimal)
+            return float if self.json_lines else self.amount
         return lambda value: value
 
-    def _reader(self, meaning: Meaning) -> Callable[[Any], Any]:
+    def _reader(self, name: str, meaning: Meaning) -> Callable[[Any], Any]:
+        edits, form = self.amount_edits().items(), self.time_format(meaning)
+
+        def amount(cell: str) -> Decimal:
+            for old, new in edits:
+                cell = cell.replace(old, new)
+            return Decimal(cell)
+
+        if name == self.stray:
+            return lambda cell: cell.strip().upper()
         if meaning in TIMES and self.dates == ISO:
             return datetime.fromisoformat
         if meaning in TIMES:
-            return lambda cell: datetime.strptime(cell, self._format(meaning))
+            return lambda cell: datetime.strptime(cell, form)
         if meaning in DECIMALS:
-            return lambda cell: Decimal(cell.replace(self.decimal, "."))
+            return amount
         return int if meaning in INTEGERS else str
+
+
+def _strayed(key: str) -> str:
+    """One key has one spelling, so that rows which repeat stay identical."""
+    spellings = key, key, key.lower(), f" {key}", f"{key} ", f"{key.lower()} "
+    return spellings[crc32(key.encode()) % len(spellings)]

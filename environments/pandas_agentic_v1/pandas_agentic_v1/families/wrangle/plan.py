@@ -8,13 +8,16 @@ from typing import Self
 
 from pandas_agentic_v1.compare import Table as ByValue
 from pandas_agentic_v1.demonstration import Act, plain
+from pandas_agentic_v1.families.wrangle.domain import INTEGERS
 from pandas_agentic_v1.families.wrangle.layout import Layout
-from pandas_agentic_v1.families.wrangle.step import Step
+from pandas_agentic_v1.families.wrangle.loading import load
+from pandas_agentic_v1.families.wrangle.step import Operation, Step
 from pandas_agentic_v1.families.wrangle.steps import STEPS
-from pandas_agentic_v1.families.wrangle.table import Columns, Rows, Table
+from pandas_agentic_v1.families.wrangle.table import Columns, Inputs, Rows, Table, named
 from pandas_agentic_v1.families.wrangle.wording import literal, variable
-from pandas_agentic_v1.family import Files
+from pandas_agentic_v1.family import Files, habit
 
+MODULES = {"difflib.": "difflib", "json.loads": "json"}
 HELPERS = {
     "average(": """\
 def average(groups):
@@ -31,18 +34,19 @@ def divide(amount, by):
 class Plan:
     files: dict[str, tuple[Layout, Columns]]
     """The main table is first."""
-    steps: list[Step]
+    steps: Sequence[Operation]
     columns: Columns
     order: dict[str, bool]
     """The columns that the result is sorted by, and whether each rises. With none, any order."""
     traps: dict[str, int]
-    """Each slip that changes the result, and the step at which it does."""
+    """Each slip that changes the result, and the place of the step that it belongs to."""
 
     OUTPUT = "result.csv"
 
     def to_json(self) -> str:
-        steps = [[type(step).__name__, vars(step)] for step in self.steps]
-        return json.dumps({**vars(self), "steps": steps})
+        files = {name: [how.to_json(), columns] for name, (how, columns) in self.files.items()}
+        steps = [[type(step).__name__, step.settings()] for step in self.steps]
+        return json.dumps({**vars(self), "files": files, "steps": steps})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -67,10 +71,11 @@ class Plan:
             rows = sorted(known, key=itemgetter(name), reverse=not rises) + gaps
         return Layout().write(Table("the result", self.columns, rows))
 
+    def read(self, files: Files) -> Inputs:
+        return {name: how.read(files[name], columns) for name, (how, columns) in self.files.items()}
+
     def reference(self, files: Files, slip: str = "") -> str:
-        inputs = {
-            name: how.read(files[name], meanings) for name, (how, meanings) in self.files.items()
-        }
+        inputs = self.read(files)
         rows = next(iter(inputs.values()))
         for step, its_slip in self._steps_with(slip):
             rows = step.run(rows, inputs, its_slip)
@@ -81,22 +86,26 @@ class Plan:
         return self.reference(files, slip)
 
     def solution(self, slip: str = "") -> str:
-        reading = [
+        steps = (step.source(its) for step, its in self._steps_with(slip))
+        return script(self.reading(), *steps, self.writing())
+
+    def reading(self) -> str:
+        return "\n".join(
             line
             for place, (name, (layout, columns)) in enumerate(self.files.items())
-            for line in layout.pandas(variable(name) if place else "df", name, columns)
-        ]
-        steps = [step.pandas(its) for step, its in self._steps_with(slip) if its != step.SKIPPED]
-        ending = f'df[{literal([*self.columns])}].to_csv("{self.OUTPUT}", index=False)'
-        if self.order:
-            order = f"{literal([*self.order])}, ascending={[*self.order.values()]}"
-            ending = f"df = df.sort_values({order})\n{ending}"
-        source = "\n\n".join(["\n".join(reading), *steps, ending])
-        for call, helper in HELPERS.items():
-            if call in source:
-                source = f"\n{helper}\n\n\n{source.lstrip()}"
-        imports = "import json\n\n" if "json.loads" in source else ""
-        return f"{imports}import pandas as pd\n\n{source}\n"
+            for line in load(variable(name) if place else "df", name, layout, columns)
+        )
+
+    def writing(self) -> str:
+        result = f"df[{literal([*self.columns])}]"
+        counts = named(self.columns, *INTEGERS)
+        if any(isinstance(step, Step) and step.writes & {*counts} for step in self.steps):
+            result += ".convert_dtypes()"  # or a count that has been beside a gap is written 7.0
+        writing = f'{result}.to_csv("{self.OUTPUT}", index=False)'
+        if not self.order:
+            return writing
+        order = f"{literal([*self.order])}, ascending={[*self.order.values()]}"
+        return f"df = df.sort_values({order})\n{writing}"
 
     def slips(self, traps: Sequence[str]) -> dict[str, str]:
         return {slip: self.solution(slip) for slip in traps}
@@ -104,6 +113,16 @@ class Plan:
     def demonstrate(self, files: Files, act: Act) -> str:
         return plain(self, files, act)
 
-    def _steps_with(self, slip: str) -> list[tuple[Step, str]]:
-        at = self.traps[slip] if slip else None
-        return [(step, slip if place == at else "") for place, step in enumerate(self.steps)]
+    def _steps_with(self, trap: str) -> list[tuple[Operation, str]]:
+        at = self.traps[trap] if trap else None
+        return [(step, habit(trap) if place == at else "") for place, step in enumerate(self.steps)]
+
+
+def script(*paragraphs: str) -> str:
+    """With the helpers and the imports that they need."""
+    source = "\n\n".join(filter(None, paragraphs))
+    for call, helper in HELPERS.items():
+        if call in source:
+            source = f"\n{helper}\n\n\n{source.lstrip()}"
+    imports = "".join(f"import {name}\n" for call, name in MODULES.items() if call in source)
+    return f"{imports}\nimport pandas as pd\n\n{source}\n".lstrip()

@@ -1,11 +1,13 @@
 """Puts a drawn plan into a colleague's words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from random import Random
 
+from pandas_agentic_v1.families.wrangle.describe import describe
 from pandas_agentic_v1.families.wrangle.domain import TIMES, Domain
 from pandas_agentic_v1.families.wrangle.drawing import Drawn
-from pandas_agentic_v1.families.wrangle.wording import Sentence, listing
+from pandas_agentic_v1.families.wrangle.wording import Sentence, in_words, listing
 from pandas_agentic_v1.family import Split
 
 DIRECTIONS = (
@@ -13,16 +15,12 @@ DIRECTIONS = (
     ("increasing", "decreasing"),
     ("low to high", "high to low"),
 )
-WORDINGS = {"train": (0, 1), "test": (2,), "all": (0, 1, 2)}
 
 
 def write_request(rng: Random, domain: Domain, drawn: Drawn, split: Split) -> str:
-    def say(sentences: Iterable[Sentence]) -> str:
-        wording = rng.choice(WORDINGS[split])
-        return " ".join(sentence[wording] for sentence in sentences)
-
+    say = partial(in_words, rng, split)
     files = [
-        f"- `{name}`: {table.about}, with {listing(table.columns)}. {say(layout.words(table))}"
+        f"- `{name}`: {table.about}, with {listing(table.columns)}. {say(describe(layout, table))}"
         for name, (layout, table) in drawn.files.items()
     ]
     steps = [say(sentences) for sentences in drawn.words]
@@ -31,7 +29,8 @@ def write_request(rng: Random, domain: Domain, drawn: Drawn, split: Split) -> st
             say([_in_order(next(iter(drawn.files)))]),
             *(f"{n}. {step}" for n, step in enumerate(steps, start=1)),
         ]
-    parts = [[say([_opening(domain)]), *map(str.rstrip, files)], steps, [say(_result(drawn))]]
+    opening = say([drawn.opening]).format(owner=domain.owner, rows=f"{domain.events.noun}s")
+    parts = [[opening, *map(str.rstrip, files)], steps, [say(_result(drawn))]]
     return "\n\n".join(map("\n".join, parts))
 
 
@@ -40,15 +39,6 @@ def _in_order(file: str) -> Sentence:
         f"Starting from `{file}`, please do these in order:",
         f"Here is what I need done to `{file}`, in this order:",
         f"Take `{file}` through these steps, one after another:",
-    )
-
-
-def _opening(domain: Domain) -> Sentence:
-    owner, rows = domain.owner, f"{domain.events.noun}s"
-    return (
-        f"Could you put together a table of the {owner}'s {rows}? In the working directory:",
-        f"I need a hand with the {rows} from the {owner}. The working directory has:",
-        f"The {owner} has asked us for some figures on its {rows}. Your working directory holds:",
     )
 
 
@@ -62,6 +52,12 @@ def _result(drawn: Drawn) -> Iterator[Sentence]:
     )
     if any(layout.decimal != "." for layout, _ in plan.files.values()):
         yield "Use a decimal point.", "Decimals take a point there.", "No decimal commas, please."
+    if any(how.sign or how.thousands or how.brackets for how, _ in plan.files.values()):
+        yield (
+            "Write amounts as plain numbers.",
+            "Amounts there are bare numbers.",
+            "Money goes in as a number and nothing else.",
+        )
     if plan.order:
         a, b, c = (
             ", then ".join(f"`{name}` ({ways[not rises]})" for name, rises in plan.order.items())

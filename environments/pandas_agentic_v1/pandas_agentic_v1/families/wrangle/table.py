@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from decimal import Decimal
+from math import floor
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pandas_agentic_v1.families.wrangle.domain import Meaning
-from pandas_agentic_v1.tables import to_cent
+from pandas_agentic_v1.families.wrangle.domain import DECIMALS, Meaning
+from pandas_agentic_v1.tables import from_cents
 
 Row = dict[str, Any]
 """A value is None, a str, an int, a Decimal or a datetime. A day is its midnight."""
@@ -22,6 +23,13 @@ class Table(NamedTuple):
     about: str
     columns: Columns
     rows: Rows
+
+    def amounts(self) -> list[Decimal]:
+        return [x for name in named(self.columns, *DECIMALS) for x in present(self.rows, name)]
+
+
+def named(columns: Columns, *meanings: Meaning) -> list[str]:
+    return [name for name, meaning in columns.items() if meaning in meanings]
 
 
 def day_of(time: datetime) -> datetime:
@@ -61,5 +69,10 @@ def present(rows: Rows, column: str) -> list[Any]:
     return [row[column] for row in rows if row[column] is not None]
 
 
+def divided(amount: Decimal | int, by: Decimal | int) -> Decimal:
+    """To the nearest cent, with a half going up."""
+    return from_cents(floor(Decimal(amount) * 100 / by + Decimal("0.5")))
+
+
 def mean(amounts: list[Any]) -> Decimal | None:
-    return to_cent(Decimal(sum(amounts)) / len(amounts)) if amounts else None
+    return divided(sum(amounts), len(amounts)) if amounts else None

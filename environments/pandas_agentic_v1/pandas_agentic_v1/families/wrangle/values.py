@@ -4,15 +4,18 @@ They are dense in what slips need: few distinct amounts, so that there are ties 
 events in bursts, at all hours and often around New Year; and rows out of time order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from random import Random
 from typing import Any
 
-from pandas_agentic_v1.families.wrangle.domain import Entity, Field
+from pandas_agentic_v1.families.wrangle.domain import Domain, Entity, Field, Meaning
 from pandas_agentic_v1.families.wrangle.table import Columns, Table
 from pandas_agentic_v1.tables import from_cents
+
+GapOdds = Mapping[Meaning, float]
+"""The chance that a column has gaps, where its domain leaves that open."""
 
 DAYS = 35
 PAUSES = (10, 15, 20, 20, 30, 30, 45, 60)
@@ -20,32 +23,66 @@ PAUSES = (10, 15, 20, 20, 30, 30, 45, 60)
 PERCENTS = (5, 10, 15, 25, 30, 35)
 COUNTRIES = "DE, FR, NA, ZA, BR"
 GAP_RATE = 0.2
+FAMILY_NAMES = (
+    *("Müller", "García", "Nguyễn", "Kowalski", "Öztürk", "Dvořák", "Okafor", "Sørensen"),
+    *("O'Brien", "Lefèvre", "Patel", "Smith", "Rossi", "Conceição", "Haddad", "Tanaka"),
+)
+GIVEN_NAMES = ("Zoë", "José", "Łukasz", "Anna", "Çağla", "Ngozi", "Renée", "Björn", "Priya", "Tom")
+WHOLE_NAMES = (
+    "王芳",
+    "佐藤 花子",
+    "김민준",
+    "Иванова, Ольга",
+    "Παππάς, Νίκος",
+    "ليلى حسن",
+    "अनिल शर्मा",
+)
 
 
 def draw_name(rng: Random, names: str) -> str:
     return rng.choice(names.split())
 
 
-def draw_events(rng: Random, events: Entity, size: int) -> Table:
-    [ref] = (field for field in events.fields if field.meaning == "ref")
-    parties = draw_values(rng, ref._replace(meaning="id"), max(size // 6, 5))
-    refs, instants = zip(*rng.sample(list(islice(_bursts(rng, parties), size)), size), strict=True)
+def draw_people(rng: Random, size: int) -> list[str]:
+    def person() -> str:
+        if rng.random() < 0.2:
+            return rng.choice(WHOLE_NAMES)
+        return f"{rng.choice(FAMILY_NAMES)}, {rng.choice(GIVEN_NAMES)}"
+
+    return [person() for _ in range(size)]
+
+
+def draw_refs(rng: Random, domain: Domain, size: int) -> list[str]:
+    return draw_values(rng, domain.ref._replace(meaning="id"), size)
+
+
+def draw_events(rng: Random, domain: Domain, size: int, gap_odds: GapOdds) -> Table:
+    parties = draw_refs(rng, domain, max(size // 6, 5))
+    events = list(islice(_bursts(rng, parties), size))
+    refs, instants = zip(*rng.sample(events, size), strict=True)
     due = [time + timedelta(days=rng.randint(3, 60)) for time in instants]
-    given = {
-        "ref": refs,
-        "instant": instants,
-        "written": [f"{day.day:02}/{day.month:02}/{day.year}" for day in due],
-    }
-    columns, cells = {}, []
-    for field in events.fields:
+    written = [f"{day.day:02}/{day.month:02}/{day.year}" for day in due]
+    given: dict[Meaning, Sequence[Any]] = {"ref": refs, "instant": instants, "written": written}
+    return draw_table(rng, domain.events, given, gap_odds)
+
+
+def draw_table(
+    rng: Random,
+    entity: Entity,
+    given: Mapping[Meaning, Sequence[Any]],
+    gap_odds: GapOdds,
+) -> Table:
+    """A row for each of the `given` refs."""
+    size, columns, cells = len(given["ref"]), {}, []
+    for field in entity.fields:
         values = list(given.get(field.meaning) or draw_values(rng, field, size))
-        if field.gaps or (field.meaning in ("ref", "price") and rng.random() < 0.4):
+        if field.gaps or (field.meaning in gap_odds and rng.random() < gap_odds[field.meaning]):
             for index in rng.sample(range(size), round(size * GAP_RATE / (2 - field.gaps))):
                 values[index] = None
         columns[draw_name(rng, field.names)] = field.meaning
         cells.append(values)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
-    return Table(f"the {events.noun}s", columns, rows)
+    return Table(f"the {entity.noun}s", columns, rows)
 
 
 def draw_about(rng: Random, entity: Entity, key: str, refs: Sequence[str | None]) -> Table:

@@ -2,22 +2,32 @@
 
 import json
 from collections.abc import Iterable
+from random import Random
+
+from pandas_agentic_v1.family import Split
 
 Sentence = tuple[str, str, str]
 """Three ways to say one thing. The train split has the first two, and the test split the third."""
+WORDINGS = {"train": (0, 1), "test": (2,), "all": (0, 1, 2)}
 
 
-def series(phrases: Iterable[str]) -> str:
+def in_words(rng: Random, split: Split, sentences: Iterable[Sentence]) -> str:
+    """All in the same one of the split's wordings."""
+    wording = rng.choice(WORDINGS[split])
+    return " ".join(sentence[wording] for sentence in sentences)
+
+
+def series(phrases: Iterable[str], joiner: str = "and") -> str:
     *rest, last = phrases
-    return f"{', '.join(rest)} and {last}" if rest else last
+    return f"{', '.join(rest)} {joiner} {last}" if rest else last
 
 
-def listing(names: Iterable[str]) -> str:
-    return series(f"`{name}`" for name in names)
+def listing(names: Iterable[str], joiner: str = "and") -> str:
+    return series((f"`{name}`" for name in names), joiner)
 
 
 def literal(value: object) -> str:
-    return json.dumps(value)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def variable(file: str) -> str:

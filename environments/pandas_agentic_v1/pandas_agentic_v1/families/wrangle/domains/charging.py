@@ -11,7 +11,7 @@ DOMAIN = Domain(
             Field("instant", "plugged_in_at connected_at"),
             Field("category", "charger_type connector", "slow, fast, rapid, ultra"),
             Field("category", "location site_type", "motorway, mall, street, campus", gaps=True),
-            Field("price", "kwh_price energy_rate", most=2),
+            Field("price", "kwh_price energy_rate", most=2, steady=True),
             Field("count", "kwh energy_kwh", most=70),
             Field("money", "connection_fee start_fee", most=5),
             Field("money", "idle_fee overstay_fee", most=18, gaps=True),

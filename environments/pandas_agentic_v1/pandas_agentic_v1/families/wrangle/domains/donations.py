@@ -10,8 +10,14 @@ DOMAIN = Domain(
             Field("ref", "donor_id supporter_id", "DN"),
             Field("instant", "pledged_at received_at"),
             Field("category", "campaign appeal", "winter, schools, clinics, wells"),
-            Field("category", "channel given_via", "online, post, street, event", gaps=True),
-            Field("price", "instalment monthly_gift", most=80),
+            Field(
+                "category",
+                "channel given_via",
+                "online, post, street, event",
+                gaps=True,
+                steady=True,
+            ),
+            Field("price", "instalment monthly_gift", most=80, steady=True),
             Field("count", "instalments months", most=12),
             Field("money", "first_gift opening_gift", most=150),
             Field("money", "top_up extra_gift", most=40, gaps=True),
@@ -44,4 +50,5 @@ DOMAIN = Domain(
     product="pledge_value committed_total",
     pool="mailing cost",
     session="sitting",
+    bursts=False,
 )

@@ -11,7 +11,7 @@ DOMAIN = Domain(
             Field("instant", "opened_at booked_in_at"),
             Field("category", "job_type work_type", "service, brakes, tyres, bodywork"),
             Field("category", "bay workshop_bay", "front, rear, lift, yard", gaps=True),
-            Field("price", "labour_rate hourly_charge", most=95),
+            Field("price", "labour_rate hourly_charge", most=95, steady=True),
             Field("count", "labour_hours hours", most=8),
             Field("money", "parts_cost parts", most=400),
             Field("money", "disposal_fee waste_fee", most=20, gaps=True),
@@ -44,4 +44,5 @@ DOMAIN = Domain(
     product="labour_cost labour_total",
     pool="tooling cost",
     session="stop",
+    bursts=False,
 )

@@ -11,7 +11,7 @@ DOMAIN = Domain(
             Field("instant", "weighed_at delivered_at"),
             Field("category", "crop produce", "apples, pears, plums, cherries"),
             Field("category", "grade quality", "extra, first, second, juice", gaps=True),
-            Field("price", "crate_price price_per_crate", most=40),
+            Field("price", "crate_price price_per_crate", most=40, steady=True),
             Field("count", "crates crate_count", most=30),
             Field("money", "haulage transport_pay", most=60),
             Field("money", "organic_bonus quality_bonus", most=50, gaps=True),

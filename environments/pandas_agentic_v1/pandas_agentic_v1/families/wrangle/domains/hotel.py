@@ -15,6 +15,7 @@ DOMAIN = Domain(
                 "board meal_plan",
                 "room only, breakfast, half board, full board",
                 gaps=True,
+                steady=True,
             ),
             Field("price", "nightly_rate room_rate", most=260),
             Field("count", "nights stay_nights", most=10),

@@ -11,7 +11,7 @@ DOMAIN = Domain(
             Field("instant", "borrowed_at checked_out_at"),
             Field("category", "branch library_branch", "Central, Harbour, Northside, Old Town"),
             Field("category", "genre shelf", "fiction, history, science, travel", gaps=True),
-            Field("price", "daily_fee day_rate", most=3),
+            Field("price", "daily_fee day_rate", most=3, steady=True),
             Field("count", "days_out loan_days", most=21),
             Field("money", "deposit security_deposit", most=30),
             Field("money", "late_fine overdue_fine", most=12, gaps=True),

@@ -10,8 +10,14 @@ DOMAIN = Domain(
             Field("ref", "meter_id meter_no", "W"),
             Field("instant", "read_at taken_at"),
             Field("category", "zone supply_zone", "upland, valley, coast, town"),
-            Field("category", "method read_type", "manual, radio, photo, estimate", gaps=True),
-            Field("price", "unit_rate rate_per_m3", most=4),
+            Field(
+                "category",
+                "method read_type",
+                "manual, radio, photo, estimate",
+                gaps=True,
+                steady=True,
+            ),
+            Field("price", "unit_rate rate_per_m3", most=4, steady=True),
             Field("count", "volume_m3 usage_m3", most=40),
             Field("money", "standing_charge base_charge", most=30),
             Field("money", "sewer_charge drainage_charge", most=20, gaps=True),
@@ -46,4 +52,5 @@ DOMAIN = Domain(
     product="usage_charge water_charge",
     pool="maintenance cost",
     session="burst",
+    bursts=False,
 )

@@ -10,7 +10,7 @@ DOMAIN = Domain(
             Field("ref", "customer_id customer_no", "C"),
             Field("instant", "ordered_at placed_at"),
             Field("category", "channel sales_channel", "web, app, phone, store"),
-            Field("category", "carrier courier", "DHL, UPS, FedEx, DPD", gaps=True),
+            Field("category", "carrier courier", "DHL, UPS, FedEx, DPD", gaps=True, steady=True),
             Field("price", "unit_price item_price", most=120),
             Field("count", "quantity units", most=9),
             Field("money", "shipping delivery_fee", most=25),

@@ -10,8 +10,14 @@ DOMAIN = Domain(
             Field("ref", "employee_id staff_no", "E"),
             Field("instant", "submitted_at filed_at"),
             Field("category", "site work_site", "depot, office, plant, warehouse"),
-            Field("category", "shift shift_type", "early, late, night, weekend", gaps=True),
-            Field("price", "hourly_rate pay_rate", most=45),
+            Field(
+                "category",
+                "shift shift_type",
+                "early, late, night, weekend",
+                gaps=True,
+                steady=True,
+            ),
+            Field("price", "hourly_rate pay_rate", most=45, steady=True),
             Field("count", "hours hours_worked", most=12),
             Field("money", "allowance meal_allowance", most=30),
             Field("money", "bonus shift_bonus", most=80, gaps=True),
@@ -44,4 +50,5 @@ DOMAIN = Domain(
     product="base_pay gross_pay",
     pool="bonus pool",
     session="batch",
+    bursts=False,
 )

@@ -11,9 +11,13 @@ DOMAIN = Domain(
             Field("instant", "issued_at billed_at"),
             Field("category", "plan product_plan", "starter, team, business, enterprise"),
             Field(
-                "category", "payment_method paid_by", "card, transfer, wallet, cheque", gaps=True
+                "category",
+                "payment_method paid_by",
+                "card, transfer, wallet, cheque",
+                gaps=True,
+                steady=True,
             ),
-            Field("price", "seat_price licence_price", most=60),
+            Field("price", "seat_price licence_price", most=60, steady=True),
             Field("count", "seats licences", most=25),
             Field("money", "support_fee platform_fee", most=150),
             Field("money", "overage_fee storage_fee", most=90, gaps=True),
@@ -44,4 +48,5 @@ DOMAIN = Domain(
     product="licence_total seat_total",
     pool="hosting bill",
     session="run",
+    bursts=False,
 )

@@ -1,4 +1,4 @@
-"""The kinds of step: every `Step` that a file in this folder defines.
+"""The forms of step: every `Step` in this folder. The forms in one file are one kind of step.
 
 A saved plan names its steps' classes and fields, so renaming one needs a migration.
 """
@@ -9,8 +9,8 @@ from pkgutil import iter_modules
 from pandas_agentic_v1.families.wrangle.step import Step
 
 STEPS: dict[str, type[Step]] = {
-    name: kind
+    name: form
     for file in sorted(module.name for module in iter_modules(__path__))
-    for name, kind in vars(import_module(f"{__name__}.{file}")).items()
-    if isinstance(kind, type) and Step in kind.__bases__
+    for name, form in vars(import_module(f"{__name__}.{file}")).items()
+    if isinstance(form, type) and Step in form.__bases__
 }

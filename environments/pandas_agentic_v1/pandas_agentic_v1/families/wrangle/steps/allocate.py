@@ -47,7 +47,7 @@ class Allocate(Step):
         )
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
-        whole = sum(row[self.weight] for row in rows)
+        whole = sum(row[self.weight] for row in rows) or 1
         shares = [divmod(self.cents * row[self.weight], whole) for row in rows]
         queue = sorted(range(len(rows)), key=lambda i: (-shares[i][1], rows[i][self.key]))
         lucky = set(queue[: self.cents - sum(cents for cents, _ in shares)])

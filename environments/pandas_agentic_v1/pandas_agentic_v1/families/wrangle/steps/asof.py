@@ -39,7 +39,6 @@ class AsOf(Step):
 
     READS = ("key", "time")
     WRITES = ("name",)
-    WEIGHT = 1.5
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

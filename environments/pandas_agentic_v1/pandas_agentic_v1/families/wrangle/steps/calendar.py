@@ -36,8 +36,6 @@ class Calendar(Step):
     READS = ("time", "column")
     WRITES = ("day", "name")
     SLIPS = (QUIET_DAYS, LAST_DAY, MEAN_FOR_SUM)
-    FOLLOWERS = 1
-    WEIGHT = 4
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from operator import itemgetter
 from typing import Self
 
+from pandas_agentic_v1.families.wrangle.domain import Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft
 from pandas_agentic_v1.families.wrangle.step import FILE_ORDER, Step
 from pandas_agentic_v1.families.wrangle.table import Columns, Inputs, Rows, Table, present
@@ -30,8 +31,8 @@ class ChangeLog(Step):
     SKIPPED = "change log ignored"
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        rng, key, column = at.rng, at.pick("id"), at.pick("money", "price", "count", new=True)
+    def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("money", "price", "count")) -> Self:
+        rng, key, column = at.rng, at.pick("id"), at.pick(*on, new=True)
         time, action = draw_name(rng, "changed_at logged_at"), draw_name(rng, "action change")
         values, happened = present(at.rows, column), at.pick("instant")
         log = []
@@ -44,7 +45,7 @@ class ChangeLog(Step):
         rng.shuffle(log)
         columns: Columns = {key: "id", time: "instant", action: "category"}
         table = Table("the corrections", {**columns, column: at.columns[column]}, log)
-        file = at.plant(draw_name(rng, "changes corrections edits"), table)
+        file = at.plant(draw_name(rng, "changes corrections edits"), table, key)
         return cls(file, key, at.change(column), time, action)
 
     def words(self, at: Draft) -> Iterator[Sentence]:

@@ -20,9 +20,6 @@ SKIPS_GAPS = "gaps filled from dropped rows"
 class Copies(Step):
     SLIPS = ("every copy removed",)
     SKIPPED = "duplicates kept"
-    PLAIN = True
-    FIRST_ONLY = True
-    WEIGHT = 2
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -53,7 +50,6 @@ class Latest(Step):
     READS = ("key", "time")
     SLIPS = (WRONG_END, FILE_ORDER, SKIPS_GAPS)
     SKIPPED = "older rows kept"
-    WEIGHT = 2.5
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -16,13 +16,16 @@ from pandas_agentic_v1.tables import CENT, from_cents, to_cent
 HALF_EVEN = "half-to-even rounding"
 FLOAT = "money rounded as a float"
 EARLY = "rounded too early"
+COUNT_FORGOTTEN = "one unit's price for the total"
 GAP_SPREADS = "missing part empties a sum"
 
-STAYS_EMPTY = (
-    "Leave it missing if any of those is missing.",
-    "It stays empty where one of those is empty.",
-    "Where a figure is lacking, leave the result blank.",
-)
+
+def _stays_empty(sources: int) -> Sentence:
+    return (
+        f"Leave it missing if {'either' if sources == 2 else 'any'} of those is missing.",
+        "It stays empty where one of those is empty.",
+        "Where a figure is lacking, leave the result blank.",
+    )
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,10 @@ class Product(Step):
     READS = ("price", "count")
     WRITES = ("name",)
     SLIPS = (GAP_AS_ZERO,)
-    PLAIN = True
-    WEIGHT = 3
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        price, count = at.pick("price", gaps=True), at.pick("count")
+    def draw(cls, at: Draft, gaps: bool | None = True) -> Self:
+        price, count = at.pick("price", gaps=gaps), at.pick("count")
         return cls(price, count, at.add(draw_name(at.rng, at.domain.product), "money"))
 
     def words(self, at: Draft) -> Iterator[Sentence]:
@@ -49,13 +50,18 @@ class Product(Step):
             f"Give each {at.noun} its `{self.name}`, the product of "
             f"`{self.count}` and `{self.price}`.",
         )
-        yield STAYS_EMPTY
+        if at.has_gaps(self.price):
+            yield _stays_empty(2)
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        if slip == COUNT_FORGOTTEN:
+            return computed(rows, self.name, Decimal, self.price)
         rows = computed(rows, self.name, mul, self.price, self.count)
         return [{**row, self.name: row[self.name] or 0} for row in rows] if slip else rows
 
     def pandas(self, slip: str) -> str:
+        if slip == COUNT_FORGOTTEN:
+            return f'df["{self.name}"] = df["{self.price}"]'
         product = f'(df["{self.price}"] * df["{self.count}"])'
         if slip:
             product += ".fillna(0)"
@@ -71,7 +77,6 @@ class Plus(Step):
 
     READS = ("amount", "extra")
     WRITES = ("name",)
-    PLAIN = True
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -94,7 +99,7 @@ class Plus(Step):
             "For this column only, take an empty amount as 0.",
             "Treat blanks as zero here, so that every row gets a number.",
         )
-        yield as_zero if self.gap_is_zero else STAYS_EMPTY
+        yield as_zero if self.gap_is_zero else _stays_empty(2)
 
     def slips(self) -> list[str]:
         return [GAP_SPREADS if self.gap_is_zero else GAP_AS_ZERO]
@@ -120,7 +125,6 @@ class Percentage(Step):
 
     READS = ("percent", "factors")
     WRITES = ("name",)
-    WEIGHT = 2
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -140,7 +144,7 @@ class Percentage(Step):
             "nearest cent (halves upward).",
         )
         if any(map(at.has_gaps, [self.percent, *self.factors])):
-            yield STAYS_EMPTY
+            yield _stays_empty(1 + len(self.factors))
 
     def slips(self) -> list[str]:
         return [HALF_EVEN, FLOAT, EARLY] if len(self.factors) > 1 else [HALF_EVEN, FLOAT]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, Self
 
+from pandas_agentic_v1.families.wrangle.domain import Domain, Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft
 from pandas_agentic_v1.families.wrangle.step import FILE_ORDER, Step
 from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, per_group
@@ -22,11 +23,10 @@ class Default(Step):
     WRITES = ("column",)
     SLIPS = ("rows with gaps dropped",)
     SKIPPED = "gaps left unfilled"
-    PLAIN = True
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        column = at.pick("category", "money", "percent", gaps=True, new=at.first)
+    def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("category", "money", "percent")) -> Self:
+        column = at.pick(*on, gaps=True, new=at.first)
         label = at.rng.choice(["unknown", "unspecified", "not recorded"])
         return cls(at.change(column), label if at.columns[column] == "category" else 0)
 
@@ -59,11 +59,19 @@ class Forward(Step):
     WRITES = ("column",)
     SLIPS = (ACROSS, FILE_ORDER)
     SKIPPED = "gaps left unfilled"
-    WEIGHT = 1.5
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        column = at.pick("category", "price", gaps=True, new=True)
+    def suits(cls, domain: Domain, **options: Any) -> bool:
+        steady = {field.meaning for field in domain.events.fields if field.steady}
+        return not options.get("steady") or bool(steady & set(options["on"]))
+
+    @classmethod
+    def draw(
+        cls, at: Draft, on: tuple[Meaning, ...] = ("category", "price"), steady: bool = False
+    ) -> Self:
+        """With `steady`, only for a column that its domain declares so."""
+        others = (f.names.split() for f in at.domain.events.fields if steady and not f.steady)
+        column = at.pick(*on, gaps=True, new=True, but=tuple(chain(*others)))
         return cls(at.change(column), at.pick("ref", gaps=False), at.pick("instant"))
 
     def words(self, at: Draft) -> Iterator[Sentence]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from operator import ge, gt, le, lt
 from typing import Self
 
-from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS
+from pandas_agentic_v1.families.wrangle.domain import DECIMALS, INTEGERS, Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft, Unfit
 from pandas_agentic_v1.families.wrangle.step import Step
 from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, day_of, present
@@ -30,16 +30,29 @@ class Bound(Step):
 
     READS = ("column",)
     SKIPPED = "filter skipped"
-    PLAIN = True
-    WEIGHT = 2
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        column = at.pick(*DECIMALS, *INTEGERS)
-        operator = at.rng.choice(["<=", "<"] if at.columns[column] == "place" else [*OPERATORS])
+    def draw(
+        cls,
+        at: Draft,
+        on: tuple[Meaning, ...] = (*DECIMALS, *INTEGERS),
+        operators: tuple[str, ...] = tuple(OPERATORS),
+        cut: tuple[float, float] = (0.1, 0.35),
+        whole: bool = False,
+    ) -> Self:
+        """It drops a share of the rows within `cut`. A `whole` bound is the roundest that does."""
+        column = at.pick(*on)
+        operator = at.rng.choice(("<=", "<") if at.columns[column] == "place" else operators)
         if not (values := sorted(present(at.rows, column), reverse="<" in operator)):
             raise Unfit
-        return cls(column, operator, str(values[int(len(values) * at.rng.uniform(0.1, 0.35))]))
+        if not whole:
+            return cls(column, operator, str(values[int(len(values) * at.rng.uniform(*cut))]))
+        low, high = (int(len(values) * share) for share in cut)
+        bounds = [str(int(x)) for x in values[low : high + 1] if x > 0 and x == int(x)]
+        if not bounds:
+            raise Unfit
+        at.rng.shuffle(bounds)
+        return cls(column, operator, min(bounds, key=lambda x: (len(x.rstrip("0")), int(x) % 5)))
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         a, b, c = (phrase.format(self.bound) for phrase in PHRASES[self.operator])
@@ -79,7 +92,6 @@ class Exclude(Step):
 
     READS = ("column",)
     SKIPPED = "filter skipped"
-    PLAIN = True
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -50,10 +50,6 @@ class Group(Step):
     party: str | None
     """The column by which two of the slips go wrong."""
 
-    PLAIN = True
-    FOLLOWERS = 2
-    WEIGHT = 4
-
     @property
     def reads(self) -> set[str]:
         return {*self.keys, *(column for _, _, column in self.figures), *filter(None, [self.party])}
@@ -63,20 +59,25 @@ class Group(Step):
         return {name for name, _, _ in self.figures}
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
+    def draw(
+        cls, at: Draft, by: tuple[Meaning, ...] = KEYS, totals: tuple[Meaning, ...] = ()
+    ) -> Self:
+        """With `totals`, it adds up such columns, for a later step to compare between groups."""
         rng, meanings, rows = at.rng, dict(at.columns), at.rows
-        keys = [at.pick(*KEYS, gaps=False) if at.gentle else at.pick(*KEYS)]
+        keys = [at.pick(*by, gaps=False) if at.gentle or by != KEYS else at.pick(*by)]
         waiting = [name for name in meanings if name in at.unread and name not in keys]
         keys += [name for name in waiting if meanings[name] in ("category", "period")][:1]
         sources = [name for name in waiting if name not in keys and meanings[name] in FUNCTIONS]
-        if not sources or rng.random() < 0.5:
-            sources.append(at.pick(*DECIMALS, "count", "ref", but=(*keys, *sources)))
+        if not sources or (not totals and rng.random() < 0.5):
+            sources.append(at.pick(*totals or (*DECIMALS, "count", "ref"), but=(*keys, *sources)))
         if len(sources) > 5 or len(grouped(rows, *keys)) > len(rows) * 2 // 3:
             raise Unfit
         figures = []
         for column in sources:
             functions = FUNCTIONS[meanings[column]]
-            function = functions[0] if at.gentle else rng.choice(functions)
+            function = functions[0] if at.gentle or totals else rng.choice(functions)
+            if function == "mean":
+                at.require_positive_totals(keys, column)
             meaning = {"sum": meanings[column], "distinct": "whole"}.get(function)
             meaning = meaning or ("level" if meanings[column] in DECIMALS else "whole")
             name = NAMES[function].format(column.replace("_total", ""))
@@ -100,16 +101,17 @@ class Group(Step):
             f"Roll the {at.noun}s up to a row per {each}, showing {c}.",
         )
         if gaps := list(filter(at.has_gaps, self.keys)):
+            any_of = listing(gaps, "or")
             yield (
-                f"Treat a missing {listing(gaps)} as a group of its own, and leave it missing.",
-                f"Rows with no {listing(gaps)} are summarised too, under an empty label.",
-                f"Include the rows whose {listing(gaps)} is blank, with that cell left blank.",
+                f"Treat a missing {any_of} as a group of its own, and leave it missing.",
+                f"Rows with no {any_of} are summarised too, under an empty label.",
+                f"Include the rows whose {any_of} is blank, with that cell left blank.",
             )
         gappy = {column: f for _, f, column in self.figures if f != "rows" and at.has_gaps(column)}
         if gappy:
             yield (
                 f"Skip missing values of {listing(gappy)}, but not the rest of their rows.",
-                f"An empty {listing(gappy)} is left out of that figure only.",
+                f"An empty {listing(gappy, 'or')} is left out of that figure only.",
                 f"Blanks in {listing(gappy)} don't count as values, though their rows stay in.",
             )
         for column, function in gappy.items():

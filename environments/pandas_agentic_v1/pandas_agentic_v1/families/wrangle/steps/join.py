@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from pandas_agentic_v1.families.wrangle.domain import Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft, Unfit
 from pandas_agentic_v1.families.wrangle.step import NULL_KEYS, Step
-from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, grouped, present
+from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, grouped, named, present
 from pandas_agentic_v1.families.wrangle.values import draw_about, draw_name
 from pandas_agentic_v1.families.wrangle.wording import Sentence, literal, variable
 
@@ -26,11 +27,9 @@ class Join(Step):
 
     READS = ("key",)
     WRITES = ("column",)
-    PLAIN = True
-    WEIGHT = 2
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
+    def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("category", "level")) -> Self:
         rng, key, parties = at.rng, at.pick("ref"), at.domain.parties
         known = sorted(set(present(at.rows, key)))
         repeats, blank = not at.gentle and rng.random() < 0.7, not at.gentle and at.has_gaps(key)
@@ -45,8 +44,8 @@ class Join(Step):
         if repeats:
             rows += again
         rng.shuffle(rows)
-        file = at.plant(draw_name(rng, parties.files), table)
-        column = rng.choice([name for name in table.columns if name != key])
+        file = at.plant(draw_name(rng, parties.files), table, key)
+        column = rng.choice(named(table.columns, *on))
         return cls(file, key, at.add(column, table.columns[column]), repeats, blank)
 
     def words(self, at: Draft) -> Iterator[Sentence]:

@@ -31,8 +31,6 @@ class Membership(Step):
 
     READS = ("key",)
     SKIPPED = "list ignored"
-    PLAIN = True
-    WEIGHT = 1.5
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -46,7 +44,7 @@ class Membership(Step):
         if not at.gentle:
             refs.append(None)
         rng.shuffle(refs)
-        file = at.plant(draw_name(rng, notices.files), draw_about(rng, notices, key, refs))
+        file = at.plant(draw_name(rng, notices.files), draw_about(rng, notices, key, refs), key)
         return cls(file, key, listed, blank=not at.gentle)
 
     def words(self, at: Draft) -> Iterator[Sentence]:

@@ -22,8 +22,6 @@ class Pivot(Step):
     READS = ("down", "across", "column")
     WRITES = ("labels",)
     SLIPS = (MEAN_FOR_SUM, CELLS_LEFT_EMPTY)
-    FOLLOWERS = 0
-    WEIGHT = 8
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import itemgetter, neg
 from typing import Any, Self
 
-from pandas_agentic_v1.families.wrangle.domain import DECIMALS
+from pandas_agentic_v1.families.wrangle.domain import DECIMALS, Meaning
 from pandas_agentic_v1.families.wrangle.draft import Draft, Unfit
 from pandas_agentic_v1.families.wrangle.step import (
     Step,
@@ -15,6 +15,7 @@ from pandas_agentic_v1.families.wrangle.step import (
 from pandas_agentic_v1.families.wrangle.table import (
     Inputs,
     Rows,
+    computed,
     grouped,
     per_group,
     present,
@@ -25,10 +26,14 @@ DENSE = "dense ranks for standard"
 STANDARD = "standard ranks for dense"
 TIES_CUT = "ties cut"
 TIES_KEPT = "ties kept"
+BACKWARDS = "ranked from the lowest"
+GROUPS: tuple[Meaning, ...] = ("category", "period", "ref")
 
 
 def _ranks(rows: Rows, column: str, method: str) -> list[int | None]:
-    """From the largest down. Under "first", rows that tie are ranked in their present order."""
+    """From the largest down, unless `BACKWARDS`. Under "first", a tie keeps its present order."""
+    if method == BACKWARDS:
+        return _ranks(computed(rows, column, neg, column), column, "min")
     values = present(rows, column)
     ladder, ranks = sorted(set(values) if method == "dense" else values), list[int | None]()
     passed = Counter[Any]()
@@ -39,16 +44,17 @@ def _ranks(rows: Rows, column: str, method: str) -> list[int | None]:
     return ranks
 
 
-def _draw_scope(at: Draft) -> tuple[str, str | None]:
+def _draw_scope(at: Draft, within: tuple[Meaning, ...]) -> tuple[str, str | None]:
     column = at.pick(*DECIMALS, "count", "whole")
-    if at.gentle or len(at.rows) < 15 or at.rng.random() < 0.3:
+    if at.gentle or not within or len(at.rows) < 15 or at.rng.random() < 0.3:
         return column, None
-    return column, at.pick("category", "period", "ref", gaps=False)
+    return column, at.pick(*within, gaps=False)
 
 
 def _pandas_ranks(column: str, within: str | None, method: str, table: str = "df") -> str:
     groups = f'.groupby("{within}")' if within else ""
-    return f'{table}{groups}["{column}"].rank(method="{method}", ascending=False)'
+    how = 'method="min"' if method == BACKWARDS else f'method="{method}", ascending=False'
+    return f'{table}{groups}["{column}"].rank({how})'
 
 
 @dataclass(frozen=True)
@@ -62,9 +68,9 @@ class Rank(Step):
     WRITES = ("name",)
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        column, within = _draw_scope(at)
-        return cls(column, within, at.rng.random() < 0.3, at.add(f"{column}_rank", "place"))
+    def draw(cls, at: Draft, within: tuple[Meaning, ...] = GROUPS) -> Self:
+        column, scope = _draw_scope(at, within)
+        return cls(column, scope, at.rng.random() < 0.3, at.add(f"{column}_rank", "place"))
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         name, column = f"`{self.name}`", f"`{self.column}`"
@@ -75,13 +81,17 @@ class Rank(Step):
             else "the next is skipped (1, 2, 2, 4)"
         )
         yield (
-            f"Add {name}: the {at.noun}'s place by {column}{scope}, with 1 for the highest. Ties "
-            f"share a place, and {places}.",
-            f"Number the {at.noun}s{scope} from the largest {column} down, as {name}. Equal values "
-            f"get the same number, and {places}.",
+            f"Add {name}: the {at.noun}'s place by {column}{scope}, with 1 for the highest.",
+            f"Number the {at.noun}s{scope} from the largest {column} down, as {name}.",
             f"Make a league table of {column}{scope}, biggest first, and put the position in "
-            f"{name}. Joint positions are allowed, and {places}.",
+            f"{name}.",
         )
+        if len(set(values := present(at.rows, self.column))) < len(values):
+            yield (
+                f"Ties share a place, and {places}.",
+                f"Equal values get the same number, and {places}.",
+                f"Joint positions are allowed, and {places}.",
+            )
         if at.has_gaps(self.column):
             yield (
                 f"A missing {column} gets no place.",
@@ -93,6 +103,8 @@ class Rank(Step):
         return [STANDARD if self.dense else DENSE]
 
     def _method(self, slip: str) -> str:
+        if slip == BACKWARDS:
+            return BACKWARDS
         return "dense" if self.dense != bool(slip) else "min"
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
@@ -116,13 +128,17 @@ class Top(Step):
     READS = ("column", "within", "tiebreak")
     WRITES = ("column",)  # it changes no value, but the result must show what it chose by
     SKIPPED = "top rows not picked"
-    FOLLOWERS = 2
-    WEIGHT = 2
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
-        column, within = _draw_scope(at)
-        groups = grouped(at.rows, *filter(None, [within])).values()
+    def draw(
+        cls, at: Draft, within: tuple[Meaning, ...] = GROUPS, round_number: bool = False
+    ) -> Self:
+        """The cut goes through a tie, unless it is to be at a `round_number`."""
+        column, scope = _draw_scope(at, within)
+        if round_number:
+            n = 3 if scope or len(at.rows) < 9 else 5 if len(at.rows) < 20 else 10
+            return cls(at.change(column), scope, n, None)
+        groups = grouped(at.rows, *filter(None, [scope])).values()
         ladders = [sorted(present(group, column), reverse=True)[:16] for group in groups]
         tied = {
             n for ladder in ladders for n in range(2, len(ladder)) if ladder[n - 1] == ladder[n]
@@ -130,8 +146,8 @@ class Top(Step):
         if not tied:
             raise Unfit
         by_id = at.columns[at.key[0]] == "id" and at.rng.random() < 0.4
-        n = min(tied) if within else at.rng.choice(sorted(tied))
-        return cls(at.change(column), within, n, at.key[0] if by_id else None)
+        n = min(tied) if scope else at.rng.choice(sorted(tied))
+        return cls(at.change(column), scope, n, at.key[0] if by_id else None)
 
     def words(self, at: Draft) -> Iterator[Sentence]:
         rows, column = f"{at.noun}s", f"`{self.column}`"
@@ -147,7 +163,7 @@ class Top(Step):
                 f"If values are equal, the smaller `{self.tiebreak}` gets in first.",
                 f"Between equals, prefer the `{self.tiebreak}` that sorts first.",
             )
-        else:
+        elif self.apply(at.rows, {}, TIES_CUT) != self.apply(at.rows, {}, ""):
             yield (
                 "Also keep any that tie with the last of them.",
                 "If others have the same value as the last one, include them too.",
@@ -164,7 +180,7 @@ class Top(Step):
         return [TIES_KEPT] if self.tiebreak else [TIES_CUT, DENSE]
 
     def _method(self, slip: str) -> str:
-        methods = {TIES_KEPT: "min", TIES_CUT: "first", DENSE: "dense"}
+        methods = {TIES_KEPT: "min", TIES_CUT: "first", DENSE: "dense", BACKWARDS: BACKWARDS}
         return methods.get(slip, "first" if self.tiebreak else "min")
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:

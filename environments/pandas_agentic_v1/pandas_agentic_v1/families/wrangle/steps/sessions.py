@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from operator import ge, gt, itemgetter
-from typing import Self
+from typing import Any, Self
 
+from pandas_agentic_v1.families.wrangle.domain import Domain
 from pandas_agentic_v1.families.wrangle.draft import Draft
 from pandas_agentic_v1.families.wrangle.step import Step
 from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, per_group
@@ -27,7 +28,11 @@ class Sessions(Step):
     SLIPS = (FROM_FIRST, AT_LIMIT)
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
+    def suits(cls, domain: Domain, **options: Any) -> bool:
+        return domain.bursts or not options.get("in_bursts")
+
+    @classmethod
+    def draw(cls, at: Draft, in_bursts: bool = False) -> Self:
         key, time, minutes = at.pick("ref"), at.pick("instant"), at.rng.choice([20, 30, 45, 60])
         return cls(key, time, minutes, at.add(f"{at.domain.session}_no", "whole"))
 

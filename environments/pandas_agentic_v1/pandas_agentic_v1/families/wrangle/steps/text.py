@@ -23,8 +23,6 @@ class Tidy(Step):
     WRITES = ("column",)
     SLIPS = (SPACES, CASE, NAMIBIA)
     SKIPPED = "text left as it was"
-    PLAIN = True
-    WEIGHT = 1.5
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

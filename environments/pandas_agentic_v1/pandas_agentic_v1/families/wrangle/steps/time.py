@@ -12,6 +12,8 @@ from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, computed, day
 from pandas_agentic_v1.families.wrangle.values import draw_name
 from pandas_agentic_v1.families.wrangle.wording import Sentence
 
+CALENDAR_YEAR = "calendar year with ISO week"
+FROM_SUNDAY = "weeks started on Sunday"
 UTC_DAY = "UTC day for local day"
 BACKWARDS = "time zone applied backwards"
 
@@ -23,8 +25,7 @@ class IsoWeek(Step):
 
     READS = ("column",)
     WRITES = ("name",)
-    SLIPS = ("calendar year with ISO week",)
-    WEIGHT = 2
+    SLIPS = (CALENDAR_YEAR,)
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -41,14 +42,16 @@ class IsoWeek(Step):
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
         def label(time: datetime) -> str:
-            year, week, _ = time.isocalendar()
-            return f"{time.year if slip else year}-W{week:02}"
+            year, week, _ = (time + timedelta(days=slip == FROM_SUNDAY)).isocalendar()
+            return f"{time.year if slip == CALENDAR_YEAR else year}-W{week:02}"
 
         return computed(rows, self.name, label, self.column)
 
     def pandas(self, slip: str) -> str:
-        year = "%Y" if slip else "%G"
-        return f'df["{self.name}"] = df["{self.column}"].dt.strftime("{year}-W%V")'
+        times, year = f'df["{self.column}"]', "%Y" if slip == CALENDAR_YEAR else "%G"
+        if slip == FROM_SUNDAY:
+            times = f"({times} + pd.Timedelta(days=1))"
+        return f'df["{self.name}"] = {times}.dt.strftime("{year}-W%V")'
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,6 @@ class Union(Step):
     READS = ("key", "swapped")
     SLIPS = (BY_POSITION, OVERLAP)
     SKIPPED = "second file ignored"
-    FIRST_ONLY = True
-    WEIGHT = 2
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -21,7 +21,6 @@ class Unpivot(Step):
     READS = ("kept", "columns")
     WRITES = ("label", "name")
     SLIPS = ("empty cells dropped",)
-    FOLLOWERS = 0
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

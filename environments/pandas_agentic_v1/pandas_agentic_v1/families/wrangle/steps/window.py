@@ -29,7 +29,6 @@ class Window(Step):
 
     READS = ("column", "within", "time")
     WRITES = ("name",)
-    WEIGHT = 2
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

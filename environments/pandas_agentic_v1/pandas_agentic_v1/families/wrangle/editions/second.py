@@ -1,0 +1,243 @@
+"""Edition 2: every plan has a purpose, and takes its steps in the order that people work."""
+
+from typing import Any
+
+from pandas_agentic_v1.families.wrangle import habits, quirks
+from pandas_agentic_v1.families.wrangle.edition import Choice, Edition, Purpose, Stage, Thread, Use
+from pandas_agentic_v1.families.wrangle.editions import first
+from pandas_agentic_v1.families.wrangle.steps import STEPS
+from pandas_agentic_v1.families.wrangle.steps.derive import COUNT_FORGOTTEN
+from pandas_agentic_v1.families.wrangle.steps.rank import BACKWARDS
+from pandas_agentic_v1.families.wrangle.steps.time import FROM_SUNDAY
+
+
+def _use(stage: Stage, form: str, *slips: str, plain: bool = False, **options: Any) -> Use:
+    gap_odds = options.pop("gap_odds", {})
+    return Use(STEPS[form], stage, options, slips, gap_odds, plain=plain)
+
+
+def _one_of(*threads: tuple[Any, ...]) -> Choice:
+    """Each thread is its odds, and then its uses."""
+    return tuple(Thread(odds, tuple((use,) for use in uses)) for odds, *uses in threads)
+
+
+def _maybe(*threads: tuple[Any, ...]) -> Choice:
+    return _one_of((1,), *threads)
+
+
+def _then(use: Use) -> Choice:
+    return _one_of((1, use))
+
+
+EVERY_REF = {"ref": 0}
+
+COPIES = _use(Stage.GATHER, "Copies", plain=True)
+LATEST = _use(Stage.GATHER, "Latest")
+UNION = _use(Stage.GATHER, "Union")
+CORRECT = _use(Stage.GATHER, "ChangeLog", on=("money", "count"))
+CORRECT_COUNT = _use(Stage.GATHER, "ChangeLog", on=("count",))
+
+TIDY = _use(Stage.CLEAN, "Tidy", plain=True)
+DEFAULT_LABEL = _use(Stage.CLEAN, "Default", plain=True, on=("category",))
+DEFAULT_AMOUNT = _use(Stage.CLEAN, "Default", plain=True, on=("money",))
+CARRY_LABEL = _use(Stage.CLEAN, "Forward", gap_odds=EVERY_REF, on=("category",), steady=True)
+CARRY_PRICE = _use(
+    Stage.CLEAN, "Forward", gap_odds={**EVERY_REF, "price": 1}, on=("price",), steady=True
+)
+
+UNTIL = _use(Stage.SELECT, "Until")
+EXCLUDE = _use(Stage.SELECT, "Exclude", plain=True)
+LISTED = _use(Stage.SELECT, "Membership", plain=True)
+BOUND = _use(Stage.SELECT, "Bound", plain=True, on=("price", "count"), cut=(0.03, 0.3), whole=True)
+
+JOIN_LABEL = _use(Stage.ENRICH, "Join", plain=True, on=("category",))
+JOIN = _use(Stage.ENRICH, "Join", plain=True)
+PREFIX = _use(Stage.ENRICH, "Prefix")
+WEEK = _use(Stage.ENRICH, "IsoWeek", FROM_SUNDAY)
+MONTH = _use(Stage.ENRICH, "Month")
+LOCAL_DAY = _use(Stage.ENRICH, "LocalDay")
+PRODUCT = _use(Stage.ENRICH, "Product", COUNT_FORGOTTEN, plain=True, gaps=None)
+PLUS = _use(Stage.ENRICH, "Plus", plain=True)
+RATE = _use(Stage.ENRICH, "AsOf")
+PERCENT = _use(Stage.ENRICH, "Percentage")
+ALLOCATE = _use(Stage.ENRICH, "Allocate")
+SESSIONS = _use(Stage.ENRICH, "Sessions", in_bursts=True)
+WINDOW = _use(Stage.ENRICH, "Window")
+
+GROUP = _use(Stage.REDUCE, "Group", plain=True)
+TOTAL = _use(Stage.REDUCE, "Group", plain=True, totals=("money", "count"))
+BY_PARTY = _use(
+    Stage.REDUCE, "Group", plain=True, gap_odds=EVERY_REF, by=("ref",), totals=("money", "count")
+)
+COUNT_BY_PARTY = _use(
+    Stage.REDUCE, "Group", plain=True, gap_odds=EVERY_REF, by=("ref",), totals=("count",)
+)
+PIVOT = _use(Stage.REDUCE, "Pivot")
+CALENDAR = _use(Stage.REDUCE, "Calendar")
+CHANGE = _use(Stage.REDUCE, "Change")
+RATIO = _use(Stage.REDUCE, "Ratio")
+ROLLUP = _use(Stage.REDUCE, "Rollup")
+
+SHARE = _use(Stage.PRESENT, "Share")
+RANK_ROWS = _use(Stage.PRESENT, "Rank", BACKWARDS, within=("category",))
+TOP_ROWS = _use(Stage.PRESENT, "Top", BACKWARDS, within=("category",), round_number=True)
+RANK = _use(Stage.PRESENT, "Rank", BACKWARDS, within=())
+TOP = _use(Stage.PRESENT, "Top", BACKWARDS, within=(), round_number=True)
+UNPIVOT = _use(Stage.PRESENT, "Unpivot")
+OVER = _use(
+    Stage.PRESENT,
+    "Bound",
+    plain=True,
+    on=("money", "level", "count", "whole"),
+    operators=(">=", ">"),
+    cut=(0.5, 0.85),
+    whole=True,
+)
+
+SOURCE = _maybe((0.22, COPIES), (0.23, LATEST), (0.23, UNION))
+SCOPE = (SOURCE, _maybe((0.145, UNTIL)), _maybe((0.145, EXCLUDE)), _maybe((0.145, LISTED)))
+ROWS = (*SCOPE, _maybe((0.11, BOUND)))
+LABELS = [(0.22, TIDY), (0.3, DEFAULT_LABEL), (0.15, CARRY_LABEL), (0.25, PREFIX)]
+"""Each makes a label that every row has, but for those before the first that can be carried."""
+PERIODS = [(0.25, WEEK), (0.25, MONTH)]
+ONE_AMOUNT = _maybe(
+    (0.2, CORRECT),
+    (0.16, PRODUCT),
+    (0.25, PLUS),
+    (0.15, PERCENT),
+    (0.03, PRODUCT, PLUS),
+    (0.03, CORRECT_COUNT, PRODUCT),
+    (0.08, CARRY_PRICE, PRODUCT),
+    (0.08, RATE, PERCENT),
+    (0.01, PRODUCT, RATE, PERCENT),
+    (0.005, CORRECT_COUNT, PRODUCT, PLUS),
+    (0.005, CARRY_PRICE, PRODUCT, RATE, PERCENT),
+)
+OR_A_COST = (*ONE_AMOUNT, *_one_of((0.15, ALLOCATE), (0.04, CORRECT_COUNT, ALLOCATE)))
+"""A shared cost follows the count, so it is nothing to rank by or to divide by the count."""
+AMOUNTS = (
+    _maybe((0.12, CORRECT)),
+    _maybe((0.12, PRODUCT), (0.035, CARRY_PRICE, PRODUCT)),
+    _maybe((0.15, PLUS)),
+    _maybe((0.1, PERCENT), (0.06, RATE, PERCENT)),
+    _maybe((0.3, ALLOCATE)),
+)
+CLEANING = (
+    _maybe((0.5, TIDY)),
+    _maybe((0.25, DEFAULT_LABEL), (0.25, DEFAULT_AMOUNT)),
+    _maybe((0.2, CARRY_LABEL), (0.2, CARRY_PRICE)),
+)
+KEYS = (_maybe((0.2, WEEK), (0.2, MONTH), (0.3, LOCAL_DAY)), _maybe((0.15, PREFIX)))
+
+A_SUMMARY = (
+    "The {owner}'s managers want a summary of the {rows}. In the working directory:",
+    "I'm writing a report on the {owner}'s {rows}, and need a table for it. The files are:",
+    "The {owner} is reviewing its {rows}, and has asked us for the figures. You have:",
+)
+A_RANKING = (
+    "The {owner} wants a ranking, made from its {rows}. In the working directory:",
+    "I'd like to see what comes top in the {owner}'s {rows}. The files are:",
+    "For its review, the {owner} has asked who or what leads, going by its {rows}. You have:",
+)
+EXCEPTIONS = (
+    "The {owner}'s auditor wants the large cases among its {rows}. In the working directory:",
+    "I'm checking the {owner}'s {rows} for anything unusually high. The files are:",
+    "The {owner} has asked us to flag what needs a second look among its {rows}. You have:",
+)
+A_TABLE = (
+    "Could you get the {owner}'s {rows} ready for our database? In the working directory:",
+    "The {owner}'s analyst is waiting for a prepared table of the {rows}. The files are:",
+    "The {owner} needs its export of {rows} made fit for use. You have:",
+)
+FOR_ACCOUNTS = (
+    "The {owner}'s accountant needs the {rows} line by line. In the working directory:",
+    "I'm preparing the {owner}'s {rows} for the bookkeeper. The files are:",
+    "The {owner} is closing its books, and wants the details of its {rows}. You have:",
+)
+FOR_A_STUDY = (
+    "We're studying how the {owner}'s {rows} bunch up over time. In the working directory:",
+    "The {owner}'s analyst wants to follow the pattern of {rows} through time. The files are:",
+    "The {owner} is looking into the timing of its {rows}. You have:",
+)
+
+PURPOSES = (
+    Purpose(
+        0.59,
+        A_SUMMARY,
+        (
+            *(*ROWS, _maybe(*LABELS, (0.6, JOIN_LABEL)), _maybe(*PERIODS), *AMOUNTS),
+            _one_of(
+                (1, GROUP), (0.4, TOTAL, SHARE), (0.05, TOTAL, RANK), (0.03, TOTAL, SHARE, RANK)
+            ),
+        ),
+    ),
+    Purpose(1.9, A_SUMMARY, (*ROWS, _maybe(*LABELS), _maybe(*PERIODS), OR_A_COST, _then(PIVOT))),
+    Purpose(4.9, A_SUMMARY, (*ROWS, _maybe(*LABELS, *PERIODS), ONE_AMOUNT, _then(RATIO))),
+    Purpose(5.6, A_SUMMARY, (*ROWS, _maybe((0.7, LOCAL_DAY)), OR_A_COST, _then(CALENDAR)), 0.6),
+    Purpose(
+        3.9,
+        A_SUMMARY,
+        (*ROWS, _maybe(*LABELS[:2]), _maybe((0.3, LOCAL_DAY)), ONE_AMOUNT, _then(CHANGE)),
+        0.6,
+    ),
+    Purpose(16, A_SUMMARY, (*ROWS, OR_A_COST, _then(ROLLUP))),
+    Purpose(
+        5.8,
+        A_RANKING,
+        (
+            *(*ROWS, ONE_AMOUNT),
+            _one_of((1, RANK_ROWS), (3, TOP_ROWS), (0.15, BY_PARTY, RANK), (0.7, BY_PARTY, TOP)),
+        ),
+        sorted_odds=0.8,
+        by_figure_odds=1,
+    ),
+    Purpose(0.43, EXCEPTIONS, (*SCOPE, ONE_AMOUNT, _then(OVER)), 0.6, 1),
+    Purpose(
+        2, EXCEPTIONS, (*SCOPE, _one_of((2, WINDOW), (1, COUNT_BY_PARTY)), _then(OVER)), 0.6, 1
+    ),
+    Purpose(1, A_TABLE, (*SCOPE, _maybe((0.3, CORRECT)), *CLEANING, _maybe((0.3, JOIN)), *KEYS)),
+    Purpose(1.4, FOR_ACCOUNTS, (*SCOPE, _maybe((0.2, JOIN)), *AMOUNTS)),
+    Purpose(11, FOR_ACCOUNTS, (*SCOPE, _then(RATE))),
+    Purpose(
+        12,
+        FOR_ACCOUNTS,
+        (*SCOPE, _maybe((0.3, CORRECT)), _maybe(*LABELS[:2]), _maybe(*PERIODS), _then(UNPIVOT)),
+    ),
+    Purpose(30, FOR_A_STUDY, (*ROWS, _maybe((0.4, JOIN_LABEL), (0.3, TIDY)), _then(SESSIONS))),
+    Purpose(7.6, FOR_A_STUDY, (*ROWS, _maybe((0.3, LOCAL_DAY)), ONE_AMOUNT, _then(WINDOW))),
+    # All but never drawn, unless `steps` and `skip_steps` rule out the rest.
+    Purpose(
+        1e-9,
+        A_TABLE,
+        (
+            *(*ROWS, *CLEANING[:2], _maybe((1, JOIN)), *KEYS, *AMOUNTS),
+            *(_maybe((1, use)) for use in (SESSIONS, WINDOW, RANK_ROWS, TOP_ROWS)),
+        ),
+    ),
+)
+
+EDITION = Edition(
+    number=2,
+    purposes=PURPOSES,
+    unplain_odds={1: 0.005, 2: 0.12},
+    tries=4,
+    focus=1e6,
+    thinning=5,
+    domains=first.EDITION.domains,
+    held_out=first.EDITION.held_out,
+    gap_odds={"ref": 0.4, "price": 0.7},
+    quirks=(
+        *(quirks.round_amounts, quirks.zero_counts, quirks.large_amounts, quirks.credits),
+        *(quirks.names, quirks.notes),
+    ),
+    habits=(
+        *first.EDITION.habits,
+        *(habits.missing_code, habits.from_windows, habits.formatted_amounts),
+        *(habits.pasted_together, habits.stray_keys),
+    ),
+    widest=12,
+    unshown=("written", "note"),
+    keeps_idle_habits=False,
+    numbers_shared_slips=True,
+    labels_tasks=True,
+)
