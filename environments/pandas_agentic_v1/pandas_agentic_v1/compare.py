@@ -130,9 +130,6 @@ class ByValue(Comparison):
         return _text
 
 
-Table = ByValue
-
-
 @dataclass(frozen=True)
 class Csv(ByValue):
     """CSV as it is spelled, with the columns in order, but for the numbers named here."""

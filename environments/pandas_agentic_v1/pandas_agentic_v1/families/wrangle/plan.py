@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Self
 
-from pandas_agentic_v1.compare import Table as ByValue
+from pandas_agentic_v1.compare import ByValue
 from pandas_agentic_v1.demonstration import Act, plain
 from pandas_agentic_v1.families.wrangle.domain import INTEGERS
 from pandas_agentic_v1.families.wrangle.layout import Layout
