@@ -180,7 +180,38 @@ FINISHED = {
     '{"distance_km": 812, "radius_km": 6371}': 812,
     "Use R = 6371 km, and stay within 1%.": None,
     "d = 2 * R * asin(sqrt(a))": None,
+    '{"distance_km": 812, "confidence": 0.9}': 812,
+    '{"distanceKm": "812", "iterations": 250, "to": {"lat": 48.85, "lon": 2.35}}': 812,
+    '{"km": 812, "error_km": 0.5, "detour": "30.5 km"}': 812,
+    "{'value': 812, 'p_correct': 0.9}": 812,
+    '{"distance_km": 16.1, "distance_miles": 10}': 16.09344,
+    "distance=812, quality=0.9": 812,
+    "**Distance:** 812 km\n**Self-assessed rating:** 4.5\n- Flight time (hours): 1.5": 812,
+    "812. My confidence is 0.9.": 812,
+    "Confidence: 0.9": None,
+    # Format strings.
+    **{
+        f"```python\n{code}\n```\nSo it is 812 km.": 812
+        for code in [
+            r'print(r"\boxed{%.2f}" % d)',
+            r'print(f"The distance is \\boxed{{{d:,.1f} \\text{{ km}}}}")',
+            r'print(rf"\boxed{{{round(6371 * c, 2)}}}")',
+            r'print("\\boxed{{{0}}}".format(d))',
+            r"""text = '\\boxed{' + str(round(d, 2)) + '}'""",
+            r'printf("\\boxed{%8.3lf km}\n", d);',
+            r"console.log(`\\boxed{${d.toFixed(2)}}`)",
+        ]
+    },
+    r'\boxed{812}, from print(r"\boxed{%d}" % d)': 812,
+    r'print(r"\boxed{%.2f}" % d)': None,
+    r'print(r"\boxed{812 km}") and 5 more': 812,
+    r'I would say, "\boxed{800 or 812}".': None,
     # Later numbers that are.
+    "The first leg is 11.1 km.\nTherefore: 812": 812,
+    "The first leg is 11.1 km.\nHaversine: 812 km": 812,
+    "6371 × 0.1275\nEntfernung: 812": 812,
+    "d = R × c = 812": 812,
+    "I can say with confidence: 812 km": 812,
     "The distance is 6371 km.": 6371,
     "With radius 6371 km, it is 6380 km.": 6380,
     "The first leg is 11.1 km. So it's 12": 12,
@@ -290,6 +321,12 @@ def test_any_thread_reads_the_same():
 def test_an_answer_is_found_after_a_long_run_of_anything(fragment):
     assert read_km(fragment * 50_000 + "</think>\n812 km") == 812
     assert read_km(fragment.replace("<think>", "") * 50_000 + "\n\\boxed{812}") == 812
+
+
+@pytest.mark.parametrize("loop", ["(1", "1 ", "[2] ", "R = 6371 km. ", "Done. ", r"\boxed{} "])
+def test_an_answer_is_found_before_a_loop(loop):
+    for answer in ("It is 812 km. ", r"\boxed{812} "):
+        assert read_km(answer + loop * 100_000) == 812
 
 
 @settings(max_examples=500)

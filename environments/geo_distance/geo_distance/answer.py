@@ -1,10 +1,10 @@
 """Finds the answer in a reply: its last box, or else the last number that could be the distance."""
 
 import re
-from math import isclose
+from itertools import pairwise
 
-from geo_distance.quantity import Quantity, quantities, starts_with_unit, undress
-from geo_distance.sphere import RADIUS_KM
+from geo_distance.prose import last_distance
+from geo_distance.quantity import FORMAT_FIELD, blank_asides, quantities, starts_with_unit, undress
 
 THINKING_MARKER = re.compile(
     r"(?:[<◁]|\[(?=/|think))[|｜/\\\w:▁]{0,20}(?:think|thought|reason|scratchpad|analysis)"
@@ -18,6 +18,12 @@ ENDS_THINKING = re.compile(r"[/\\]|end|final|<channel", re.IGNORECASE)
 BOX = re.compile(r"(?:boxed|\\fbox|\\framebox)\s*+\{")
 BOX_CUT_AT_ITS_NAME = re.compile(r"\\(?:boxed|fbox|framebox)\s*+\Z")
 PLACEHOLDER = re.compile(r"(?:[\W_]|your|final|answer|number|here)*+", re.IGNORECASE)
+OPENS_A_STRING = re.compile(
+    r"""(?:\w\((?:\w++, ?)?|= ?|\b(?:return|echo|printf) |\b[rf]{1,2})(["']|(?<=\()`)\1*+"""
+    r"(?:(?!\1).)*+\Z"
+)
+MOST_IN_BOXES = 20_000
+"""Characters, from the last box back to the answer. This bounds the time that a reply takes."""
 RELATION = re.compile(r"(?<![<>≠])[=≈≃≅]")
 
 # What makes a number in a box say something else: anywhere, just before it, or just after it.
@@ -38,16 +44,6 @@ BOUND_AFTER = re.compile(
 )
 SYMBOL_AFTER = re.compile(r"[\s{}$*]*+(?:\^|!|[-/]? ?[a-zα-ω](?![\w.]))", re.IGNORECASE)
 LABEL = re.compile(r"\b([^\W\d]{2,20})\W*+\Z")
-
-# In prose, the word that introduces a number says what it is.
-NAME = re.compile(
-    r"(?:(?P<distance>\b(?:distance|answer|d))|(?P<radius>radius|\br)"
-    r"|(?P<other>\b(?:angle|latitude|longitude|error|within|nearest|[ac](?= ?[=≈]))|[θσ±]))"
-    r"(?:[^\w.,\n]|of|is|the|earth|about|approximately)*+\Z",
-    re.IGNORECASE,
-)
-SMALL = re.compile(r"\d\d?")
-RESULT = re.compile(r"(?:[=≈:\n]|(?:\bis|'s|about|\wly))[\s{$*]*+\Z", re.IGNORECASE)
 
 
 class NoAnswer(Exception):
@@ -75,9 +71,9 @@ def find_km(reply: str, finished: bool = True, reasoning: str = "") -> float:
     # The last number of an unfinished reply is a step on the way.
     if not finished:
         raise NoAnswer("cut off before any box")
-    if (km := _last_distance(reply)) is not None:
+    if (km := last_distance(reply)) is not None:
         return km
-    if _last_distance(reasoning) is not None:
+    if last_distance(reasoning) is not None:
         raise NoAnswer("an answer only in the reasoning field, and none after the thinking")
     raise NoAnswer("no number that could be the distance")
 
@@ -86,14 +82,28 @@ def _boxed(reply: str, finished: bool) -> float | None:
     """What the last box that isn't a placeholder states. None if there is no such box."""
     if not finished and BOX_CUT_AT_ITS_NAME.search(reply):
         raise NoAnswer("the last box is cut off")
-    for later_boxes, text in enumerate(reversed(BOX.split(reply)[1:])):
+    texts, unread = BOX.split(reply), MOST_IN_BOXES
+    # Each box once, however often a reply that loops repeats it.
+    for later_boxes, (text, before) in enumerate(dict.fromkeys(pairwise(reversed(texts)))):
         end = _closing_brace(text)
         if end is None and not later_boxes:
             raise NoAnswer("the last box is cut off")
-        box = undress(text[:end].replace("\n", "  "))
-        if not PLACEHOLDER.fullmatch(box):
+        written = text[:end]
+        if (unread := unread - len(rf"\boxed{{{written}}}")) < 0:
+            raise NoAnswer("the boxes hold too much to be an answer")
+        box = undress(written.replace("\n", "  "))
+        if not (PLACEHOLDER.fullmatch(box) or _is_format_string(before[-100:], written, box)):
             return _stated(box, after=undress(text[end:][1:100]) if end else "")
     return None
+
+
+def _is_format_string(before: str, written: str, box: str) -> bool:
+    """It has a field, or is in one of a program's strings and is not just a number there."""
+    if FORMAT_FIELD.search(written):
+        return True
+    bare = box.strip(" {}$")
+    is_number = any(number[:2] == (0, len(bare)) for number in quantities(bare))
+    return not is_number and bool(OPENS_A_STRING.search(before))
 
 
 def _closing_brace(text: str) -> int | None:
@@ -108,7 +118,7 @@ def _closing_brace(text: str) -> int | None:
 def _stated(box: str, after: str) -> float:
     box = re.sub(r"(?<=\d)(?=\([-\d. ]{1,30}\))", "×", box)
     box = re.sub(r"[(\[]([^\W\d]{1,20})[)\]]", _lone_unit, box)
-    if any(quantities(plain := _blank_asides(box))):
+    if any(quantities(plain := blank_asides(box))):
         box = plain
     *working, box = RELATION.split(box)
     found = list(quantities(box))
@@ -135,54 +145,3 @@ def _stated(box: str, after: str) -> float:
 def _lone_unit(brackets: re.Match[str]) -> str:
     """A unit that is alone in its brackets labels the number, and is no aside."""
     return f" {brackets[1]} " if starts_with_unit(brackets[1]) else brackets[0]
-
-
-def _blank_asides(text: str) -> str:
-    """`text` with spaces in place of all that is in brackets."""
-    opened: list[int] = []
-    asides: list[tuple[int, int]] = []
-    for bracket in re.finditer(r"[()\[\]]", text):
-        if bracket[0] in "([":
-            opened.append(bracket.start())
-        elif opened:
-            start = opened.pop()
-            while asides and asides[-1][0] > start:
-                asides.pop()
-            asides.append((start, bracket.end()))
-    characters = list(text)
-    for start, end in asides:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
-def _last_distance(reply: str) -> float | None:
-    text = undress(reply)
-    plain = _blank_asides(text)
-    aside: Quantity | None = None
-    count: Quantity | None = None
-    numbers = list(quantities(text))
-    for number, since in reversed(list(zip(numbers, [0, *(n.end for n in numbers)], strict=False))):
-        before, after = text[since : number.start][-60:], text[number.end : number.end + 3]
-        name = (named := NAME.search(before)) and named.lastgroup
-        in_aside = name != "distance" and plain[number.start] == " "
-        is_factor = after.lstrip().startswith("×")
-        if number.km is None or name == "other" or is_factor:
-            continue
-        if name != "distance" and _is_radius(number.km, roughly=name == "radius"):
-            continue
-        is_small = SMALL.fullmatch(text, *number[:2]) and not (name or RESULT.search(before))
-        if in_aside or (is_small and re.match(" [a-z]", after)):  # as in "to 1 decimal place"
-            aside = aside or number
-        elif is_small:
-            count = count or number  # after a length, it numbers something else: a point, a step
-        else:
-            return (number if number.has_unit else count or number).km
-    last = count or aside
-    return last and last.km
-
-
-def _is_radius(km: float, roughly: bool) -> bool:
-    """Roughly, it may be another of the Earth's radii, or in miles or metres with no unit."""
-    if roughly:
-        return any(isclose(km * unit, RADIUS_KM, rel_tol=0.01) for unit in (1, 1.609, 0.001))
-    return isclose(km, RADIUS_KM, abs_tol=0.01)

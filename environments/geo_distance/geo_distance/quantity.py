@@ -108,6 +108,12 @@ _FORMS = [
     ]
 ]
 
+FORMAT_FIELD = re.compile(
+    r"%(?:\(\w{1,20}\))?[-+,\d.]{0,6}+l?[defgis]\b|:[<>+,_\d]{0,6}+\.\d{1,2}[efg]\b"
+    r"|\A\{\{(?:[a-z_]|\d\})"
+)
+"""Where a program would fill in a number: `%.2f`, `{d:.2f}`, or a box that holds `{{d}}`."""
+
 
 class Quantity(NamedTuple):
     start: int
@@ -126,6 +132,24 @@ def undress(text: str) -> str:
 
 def _meaning(command: re.Match[str]) -> str:
     return next((sign for names, sign in _MEANINGS if names.fullmatch(command[1])), "")
+
+
+def blank_asides(text: str) -> str:
+    """`text` with spaces in place of all that is in brackets."""
+    opened: list[int] = []
+    asides: list[tuple[int, int]] = []
+    for bracket in re.finditer(r"[()\[\]]", text):
+        if bracket[0] in "([":
+            opened.append(bracket.start())
+        elif opened:
+            start = opened.pop()
+            while asides and asides[-1][0] > start:
+                asides.pop()
+            asides.append((start, bracket.end()))
+    characters = list(text)
+    for start, end in asides:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
 
 
 def quantities(text: str) -> Iterator[Quantity]:
