@@ -7,27 +7,17 @@ from operator import itemgetter
 from typing import Self
 
 from pandas_agentic_v1.compare import ByValue
-from pandas_agentic_v1.demonstration import Act, plain
+from pandas_agentic_v1.demonstration import Act
+from pandas_agentic_v1.families.wrangle import demonstration
 from pandas_agentic_v1.families.wrangle.domain import INTEGERS
 from pandas_agentic_v1.families.wrangle.layout import Layout
 from pandas_agentic_v1.families.wrangle.loading import load
+from pandas_agentic_v1.families.wrangle.script import script
 from pandas_agentic_v1.families.wrangle.step import Operation, Step
 from pandas_agentic_v1.families.wrangle.steps import STEPS
 from pandas_agentic_v1.families.wrangle.table import Columns, Inputs, Rows, Table, named
 from pandas_agentic_v1.families.wrangle.wording import literal, variable
 from pandas_agentic_v1.family import Files, habit
-
-MODULES = {"difflib.": "difflib", "json.loads": "json"}
-HELPERS = {
-    "average(": """\
-def average(groups):
-    return divide(groups.sum(), groups.count())""",
-    "divide(": '''\
-def divide(amount, by):
-    """Rounds half-up to the cent. Whole cents keep float error from deciding a tie."""
-    cents = (amount * 100).round()
-    return (2 * cents + by) // (2 * by) / 100''',
-}
 
 
 @dataclass(frozen=True)
@@ -111,18 +101,8 @@ class Plan:
         return {slip: self.solution(slip) for slip in traps}
 
     def demonstrate(self, files: Files, act: Act) -> str:
-        return plain(self, files, act)
+        return demonstration.demonstrate(self, files, act)
 
     def _steps_with(self, trap: str) -> list[tuple[Operation, str]]:
         at = self.traps[trap] if trap else None
         return [(step, habit(trap) if place == at else "") for place, step in enumerate(self.steps)]
-
-
-def script(*paragraphs: str) -> str:
-    """With the helpers and the imports that they need."""
-    source = "\n\n".join(filter(None, paragraphs))
-    for call, helper in HELPERS.items():
-        if call in source:
-            source = f"\n{helper}\n\n\n{source.lstrip()}"
-    imports = "".join(f"import {name}\n" for call, name in MODULES.items() if call in source)
-    return f"{imports}\nimport pandas as pd\n\n{source}\n".lstrip()

@@ -52,6 +52,10 @@ class Step(Operation):
     """The settings that name the columns that it looks at. Each holds a name, a list or None."""
     WRITES: ClassVar[tuple[str, ...]] = ()
     """The same for those that it makes or changes, which a later step or the result must use."""
+    CARE: ClassVar[str]
+    """What a demonstration says about getting it right. Braces name its settings."""
+    CHECK: ClassVar[str] = ""
+    """What a demonstration asserts of `df`, and of `before`, the table that the step was given."""
 
     draw: ClassVar[Callable[..., "Step"]]
     """A class method. From a `Draft` and an edition's options, it gives a step that fits the

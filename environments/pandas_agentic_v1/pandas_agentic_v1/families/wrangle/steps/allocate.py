@@ -24,6 +24,8 @@ class Allocate(Step):
     READS = ("weight", "key")
     WRITES = ("name",)
     SLIPS = (ROUNDED, CENTS_LOST)
+    CARE = "Shares that are rounded one by one won't add up, so I work in whole cents."
+    CHECK = 'round(df["{name}"].sum() * 100) == {cents}'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -39,6 +39,7 @@ class AsOf(Step):
 
     READS = ("key", "time")
     WRITES = ("name",)
+    CARE = "A rate already counts on its `{start}`, and a later one never does."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

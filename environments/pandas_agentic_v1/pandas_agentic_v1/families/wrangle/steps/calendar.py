@@ -36,6 +36,8 @@ class Calendar(Step):
     READS = ("time", "column")
     WRITES = ("day", "name")
     SLIPS = (QUIET_DAYS, LAST_DAY, MEAN_FOR_SUM)
+    CARE = "Days with no rows must be in the series too."
+    CHECK = 'df["{day}"].diff().max() == pd.Timedelta(days=1)'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -36,6 +36,8 @@ class Change(Step):
     READS = ("column", "within", "time")
     WRITES = ("week", "total", "name")
     SLIPS = (OVER_A_GAP, ACROSS, PADDED)
+    CARE = "The row above isn't always the week before, so I look that week up by its date."
+    CHECK = 'not df.duplicated(["{within}", "{week}"]).any()'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -29,6 +29,8 @@ class ChangeLog(Step):
     WRITES = ("column",)
     SLIPS = (DELETES_FIRST, FILE_ORDER)
     SKIPPED = "change log ignored"
+    CARE = "I take each `{key}`'s latest entry by `{time}` before I look at whether it is a delete."
+    CHECK = "len(df) <= len(before)"
 
     @classmethod
     def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("money", "price", "count")) -> Self:

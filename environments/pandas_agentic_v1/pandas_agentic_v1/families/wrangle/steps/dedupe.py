@@ -20,6 +20,8 @@ SKIPS_GAPS = "gaps filled from dropped rows"
 class Copies(Step):
     SLIPS = ("every copy removed",)
     SKIPPED = "duplicates kept"
+    CARE = "One of each repeated row has to stay."
+    CHECK = "not df.duplicated().any()"
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -50,6 +52,8 @@ class Latest(Step):
     READS = ("key", "time")
     SLIPS = (WRONG_END, FILE_ORDER, SKIPS_GAPS)
     SKIPPED = "older rows kept"
+    CARE = "The latest row goes by `{time}`, not by its place in the file."
+    CHECK = 'set(df["{key}"]) == set(before["{key}"]) and df["{key}"].is_unique'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -37,6 +37,8 @@ class Product(Step):
     READS = ("price", "count")
     WRITES = ("name",)
     SLIPS = (GAP_AS_ZERO,)
+    CARE = "`{name}` needs both `{price}` and `{count}`."
+    CHECK = 'df["{name}"].isna().equals(df["{price}"].isna())'
 
     @classmethod
     def draw(cls, at: Draft, gaps: bool | None = True) -> Self:
@@ -77,6 +79,7 @@ class Plus(Step):
 
     READS = ("amount", "extra")
     WRITES = ("name",)
+    CARE = "I mind what a blank does to `{name}`."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -125,6 +128,7 @@ class Percentage(Step):
 
     READS = ("percent", "factors")
     WRITES = ("name",)
+    CARE = "A float can round half a cent the wrong way, so `{name}` is worked in whole cents."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -23,6 +23,8 @@ class Default(Step):
     WRITES = ("column",)
     SLIPS = ("rows with gaps dropped",)
     SKIPPED = "gaps left unfilled"
+    CARE = "Rows with no `{column}` are filled in, not dropped."
+    CHECK = 'df["{column}"].notna().all()'
 
     @classmethod
     def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("category", "money", "percent")) -> Self:
@@ -59,6 +61,8 @@ class Forward(Step):
     WRITES = ("column",)
     SLIPS = (ACROSS, FILE_ORDER)
     SKIPPED = "gaps left unfilled"
+    CARE = "`{column}` is carried in order of `{time}`, and never from another `{within}`."
+    CHECK = 'df["{column}"].count() >= before["{column}"].count()'
 
     @classmethod
     def suits(cls, domain: Domain, **options: Any) -> bool:

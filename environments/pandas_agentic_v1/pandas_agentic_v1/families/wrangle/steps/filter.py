@@ -30,6 +30,7 @@ class Bound(Step):
 
     READS = ("column",)
     SKIPPED = "filter skipped"
+    CARE = "A row right at {bound} is the one to get right."
 
     @classmethod
     def draw(
@@ -92,6 +93,8 @@ class Exclude(Step):
 
     READS = ("column",)
     SKIPPED = "filter skipped"
+    CARE = "A blank `{column}` passes a test for inequality, so I keep to what is asked for blanks."
+    CHECK = '"{value}" not in set(df["{column}"])'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -140,6 +143,7 @@ class Until(Step):
     READS = ("column",)
     SLIPS = ("last day cut at its first minute",)
     SKIPPED = "filter skipped"
+    CARE = "All of {last} counts, so I compare days and not times."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

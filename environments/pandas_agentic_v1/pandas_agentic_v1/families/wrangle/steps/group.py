@@ -50,6 +50,9 @@ class Group(Step):
     party: str | None
     """The column by which two of the slips go wrong."""
 
+    CARE = "Every group needs its row, a blank one too."
+    CHECK = "len(df) == len(before[{keys}].drop_duplicates())"
+
     @property
     def reads(self) -> set[str]:
         return {*self.keys, *(column for _, _, column in self.figures), *filter(None, [self.party])}

@@ -27,6 +27,8 @@ class Join(Step):
 
     READS = ("key",)
     WRITES = ("column",)
+    CARE = "Looking up `{column}` must neither add rows nor lose any."
+    CHECK = "len(df) == len(before)"
 
     @classmethod
     def draw(cls, at: Draft, on: tuple[Meaning, ...] = ("category", "level")) -> Self:

@@ -31,6 +31,8 @@ class Membership(Step):
 
     READS = ("key",)
     SKIPPED = "list ignored"
+    CARE = "`{file}` can name a `{key}` twice, so I test for membership and don't join."
+    CHECK = "df.index.isin(before.index).all()"
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

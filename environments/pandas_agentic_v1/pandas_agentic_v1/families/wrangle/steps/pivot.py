@@ -22,6 +22,8 @@ class Pivot(Step):
     READS = ("down", "across", "column")
     WRITES = ("labels",)
     SLIPS = (MEAN_FOR_SUM, CELLS_LEFT_EMPTY)
+    CARE = "The grid holds sums, with 0 where a combination has no rows."
+    CHECK = 'round(df[{labels}].sum().sum() - before["{column}"].sum(), 2) == 0'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

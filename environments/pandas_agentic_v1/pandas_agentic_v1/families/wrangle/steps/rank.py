@@ -66,6 +66,8 @@ class Rank(Step):
 
     READS = ("column", "within")
     WRITES = ("name",)
+    CARE = "Place 1 is the highest `{column}`."
+    CHECK = 'df.loc[df["{column}"].idxmax(), "{name}"] == 1'
 
     @classmethod
     def draw(cls, at: Draft, within: tuple[Meaning, ...] = GROUPS) -> Self:
@@ -128,6 +130,8 @@ class Top(Step):
     READS = ("column", "within", "tiebreak")
     WRITES = ("column",)  # it changes no value, but the result must show what it chose by
     SKIPPED = "top rows not picked"
+    CARE = "The cut is by `{column}`, from the highest down."
+    CHECK = 'df["{column}"].max() == before["{column}"].max()'
 
     @classmethod
     def draw(

@@ -42,6 +42,8 @@ class Ratio(Step):
 
     READS = ("key", "amount", "count")
     WRITES = ("name",)
+    CARE = "I total first and divide once for each `{key}`, since a mean of the rows would differ."
+    CHECK = 'df["{key}"].is_unique'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -131,6 +133,8 @@ class Share(Step):
     READS = ("column",)
     WRITES = ("name",)
     SLIPS = (FRACTION, OF_THE_LARGEST)
+    CARE = "`{name}` is out of 100."
+    CHECK = 'abs(df["{name}"].sum() - 100) <= 0.005 * len(df)'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -28,6 +28,7 @@ class Rollup(Step):
     READS = ("key", "column")
     WRITES = ("label", "totals")
     SLIPS = (PER_CHILD, CHILDLESS)
+    CARE = "I total the rows for each `{key}` before joining, or `{amount}` would count many times."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

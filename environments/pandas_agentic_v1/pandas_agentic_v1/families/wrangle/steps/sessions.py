@@ -26,6 +26,8 @@ class Sessions(Step):
     READS = ("key", "time")
     WRITES = ("name",)
     SLIPS = (FROM_FIRST, AT_LIMIT)
+    CARE = "A gap is measured from the row before, and just {minutes} minutes isn't one."
+    CHECK = 'df["{name}"].min() == 1'
 
     @classmethod
     def suits(cls, domain: Domain, **options: Any) -> bool:

@@ -23,6 +23,8 @@ class Tidy(Step):
     WRITES = ("column",)
     SLIPS = (SPACES, CASE, NAMIBIA)
     SKIPPED = "text left as it was"
+    CARE = "`{column}` needs both the trimming and the change of case."
+    CHECK = 'df["{column}"].notna().all()'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -67,6 +69,8 @@ class Prefix(Step):
     READS = ("column",)
     WRITES = ("name",)
     SLIPS = ("leading zeros lost",)
+    CARE = "`{column}` is read as text, to keep its leading zeros."
+    CHECK = '(df["{column}"].str.len() == 5).all()'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

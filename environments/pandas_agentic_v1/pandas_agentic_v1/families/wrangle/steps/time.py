@@ -26,6 +26,7 @@ class IsoWeek(Step):
     READS = ("column",)
     WRITES = ("name",)
     SLIPS = (CALENDAR_YEAR,)
+    CARE = "Around New Year, a week's ISO year isn't its calendar year."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -63,6 +64,7 @@ class LocalDay(Step):
     READS = ("column",)
     WRITES = ("name",)
     SLIPS = (UTC_DAY, BACKWARDS)
+    CARE = "I shift `{column}` by {hours:+} hours before taking its date."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
@@ -99,6 +101,7 @@ class Month(Step):
     READS = ("column",)
     WRITES = ("name",)
     SLIPS = ("day and month swapped",)
+    CARE = "`{column}` could be misread, so I give its format."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

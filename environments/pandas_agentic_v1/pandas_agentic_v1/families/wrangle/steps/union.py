@@ -24,6 +24,8 @@ class Union(Step):
     READS = ("key", "swapped")
     SLIPS = (BY_POSITION, OVERLAP)
     SKIPPED = "second file ignored"
+    CARE = "The two files are stacked by column name, and their overlap is kept once."
+    CHECK = 'df["{key}"].is_unique'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -21,6 +21,8 @@ class Unpivot(Step):
     READS = ("kept", "columns")
     WRITES = ("label", "name")
     SLIPS = ("empty cells dropped",)
+    CARE = "Blank amounts keep their rows."
+    CHECK = "len(df) == 2 * len(before)"
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -29,6 +29,8 @@ class Window(Step):
 
     READS = ("column", "within", "time")
     WRITES = ("name",)
+    CARE = "`{name}` goes by calendar days, not by rows."
+    CHECK = 'df["{name}"].notna().all()'
 
     @classmethod
     def draw(cls, at: Draft) -> Self:
