@@ -69,6 +69,7 @@ class Domain(NamedTuple):
     """A party's run of events that are close in time."""
     bursts: bool = True
     """Whether anyone would ask about such runs."""
+    currency: str = "$"
 
     @property
     def ref(self) -> Field:

@@ -95,7 +95,8 @@ class Draft:
 
     def plant(self, stem: str, table: Table, key: str = "") -> str:
         """Add a file, which may be joined by `key`, and return its name."""
-        layout = draw_layout(Luck(self.rng, self.knobs.mess_rate, key), self.habits)
+        luck = Luck(self.rng, self.knobs.mess_rate, self.domain.currency, key)
+        layout = draw_layout(luck, self.habits)
         self.files[stem + layout.suffix] = layout, table
         return stem + layout.suffix
 

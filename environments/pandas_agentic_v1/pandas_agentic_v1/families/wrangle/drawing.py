@@ -111,7 +111,11 @@ def _take(
         for each in taken
     ]
     at.used, at.unread, at.first = at.used | names, (at.unread - names) | step.writes, False
-    return at, [*earlier, new._replace(words=list(step.words(before)))]
+    words = list(step.words(before))
+    if use.reason:
+        a, b, c = (way.format(party=at.domain.parties.noun) for way in use.reason)
+        words.append((a, b, c))
+    return at, [*earlier, new._replace(words=words)]
 
 
 def _finish(

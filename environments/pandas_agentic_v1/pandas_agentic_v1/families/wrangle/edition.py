@@ -29,6 +29,8 @@ class Use:
     """Beyond those that the form always has."""
     gap_odds: GapOdds = field(default_factory=dict)
     """What it needs of the main table, in place of the edition's."""
+    reason: Sentence | None = None
+    """What the request adds to say why, with a place for the `party`."""
     weight: float = 1
     plain: bool = False
     """Whether it suits the two bottom rungs."""

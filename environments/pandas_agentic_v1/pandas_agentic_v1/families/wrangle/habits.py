@@ -13,6 +13,7 @@ CODES = ("-999", "-9999")
 class Luck(NamedTuple):
     rng: Random
     mess_rate: float
+    currency: str = ""
     key: str = ""
     """The column by which the file is joined to the main one, if it is."""
 
@@ -65,7 +66,7 @@ def from_windows(luck: Luck, layout: Layout) -> Layout:
 
 def formatted_amounts(luck: Luck, layout: Layout) -> Layout:
     """Thousands and brackets show only in a table that has large or negative amounts."""
-    sign = luck.rng.choice("$£" if layout.decimal == "." else "€") if luck.strikes(0.4) else ""
+    sign = luck.currency if luck.strikes(0.4) else ""
     thousands = {".": ",", ",": "."}[layout.decimal] if luck.strikes(2) else ""
     return layout._replace(sign=sign, thousands=thousands, brackets=luck.strikes(1.2))
 

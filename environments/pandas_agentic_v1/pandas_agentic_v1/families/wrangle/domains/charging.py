@@ -42,4 +42,5 @@ DOMAIN = Domain(
     product="energy_cost charge_cost",
     pool="rent bill",
     session="stop",
+    currency="€",
 )

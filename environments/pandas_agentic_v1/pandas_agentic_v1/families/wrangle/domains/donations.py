@@ -51,4 +51,5 @@ DOMAIN = Domain(
     pool="mailing cost",
     session="sitting",
     bursts=False,
+    currency="£",
 )

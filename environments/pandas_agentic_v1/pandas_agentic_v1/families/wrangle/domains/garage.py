@@ -45,4 +45,5 @@ DOMAIN = Domain(
     pool="tooling cost",
     session="stop",
     bursts=False,
+    currency="£",
 )

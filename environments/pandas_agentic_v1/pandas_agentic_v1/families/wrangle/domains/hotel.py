@@ -50,4 +50,5 @@ DOMAIN = Domain(
     product="room_total stay_cost",
     pool="laundry bill",
     session="session",
+    currency="€",
 )

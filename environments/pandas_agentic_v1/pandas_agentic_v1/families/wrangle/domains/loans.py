@@ -42,4 +42,5 @@ DOMAIN = Domain(
     product="rental_fee hire_charge",
     pool="insurance premium",
     session="visit",
+    currency="£",
 )

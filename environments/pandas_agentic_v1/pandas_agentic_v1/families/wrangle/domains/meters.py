@@ -53,4 +53,5 @@ DOMAIN = Domain(
     pool="maintenance cost",
     session="burst",
     bursts=False,
+    currency="£",
 )

@@ -42,4 +42,5 @@ DOMAIN = Domain(
     product="line_total order_value",
     pool="freight bill",
     session="visit",
+    currency="€",
 )

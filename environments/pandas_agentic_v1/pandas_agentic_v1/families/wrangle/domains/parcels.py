@@ -44,4 +44,5 @@ DOMAIN = Domain(
     product="carriage carriage_cost",
     pool="linehaul cost",
     session="handover",
+    currency="€",
 )

@@ -9,11 +9,20 @@ from pandas_agentic_v1.families.wrangle.steps import STEPS
 from pandas_agentic_v1.families.wrangle.steps.derive import COUNT_FORGOTTEN
 from pandas_agentic_v1.families.wrangle.steps.rank import BACKWARDS
 from pandas_agentic_v1.families.wrangle.steps.time import FROM_SUNDAY
+from pandas_agentic_v1.families.wrangle.values import GapOdds
+from pandas_agentic_v1.families.wrangle.wording import Sentence
 
 
-def _use(stage: Stage, form: str, *slips: str, plain: bool = False, **options: Any) -> Use:
-    gap_odds = options.pop("gap_odds", {})
-    return Use(STEPS[form], stage, options, slips, gap_odds, plain=plain)
+def _use(
+    stage: Stage,
+    form: str,
+    *slips: str,
+    plain: bool = False,
+    gap_odds: GapOdds | None = None,
+    reason: Sentence | None = None,
+    **options: Any,
+) -> Use:
+    return Use(STEPS[form], stage, options, slips, gap_odds or {}, reason, plain=plain)
 
 
 def _one_of(*threads: tuple[Any, ...]) -> Choice:
@@ -29,7 +38,22 @@ def _then(use: Use) -> Choice:
     return _one_of((1, use))
 
 
-EVERY_REF = {"ref": 0}
+EVERY_REF: GapOdds = {"ref": 0}
+DONE_ELSEWHERE = (
+    "What goes is in another team's report.",
+    "The ones left out are accounted for separately.",
+    "A colleague is covering those that you drop.",
+)
+IN_REVIEW = (
+    "Those are the {party}s under review.",
+    "We're following up on just these {party}s.",
+    "This job concerns only that set of {party}s.",
+)
+ON_HOLD = (
+    "Those {party}s are being dealt with separately.",
+    "The listed {party}s have a report of their own.",
+    "Someone else is looking after each listed {party}.",
+)
 
 COPIES = _use(Stage.GATHER, "Copies", plain=True)
 LATEST = _use(Stage.GATHER, "Latest")
@@ -46,8 +70,9 @@ CARRY_PRICE = _use(
 )
 
 UNTIL = _use(Stage.SELECT, "Until")
-EXCLUDE = _use(Stage.SELECT, "Exclude", plain=True)
-LISTED = _use(Stage.SELECT, "Membership", plain=True)
+EXCLUDE = _use(Stage.SELECT, "Exclude", plain=True, reason=DONE_ELSEWHERE)
+LISTED = _use(Stage.SELECT, "Membership", plain=True, reason=IN_REVIEW, listed=True)
+UNLISTED = _use(Stage.SELECT, "Membership", gap_odds={"ref": 1}, reason=ON_HOLD, listed=False)
 BOUND = _use(Stage.SELECT, "Bound", plain=True, on=("price", "count"), cut=(0.03, 0.3), whole=True)
 
 JOIN_LABEL = _use(Stage.ENRICH, "Join", plain=True, on=("category",))
@@ -63,6 +88,7 @@ PERCENT = _use(Stage.ENRICH, "Percentage")
 ALLOCATE = _use(Stage.ENRICH, "Allocate")
 SESSIONS = _use(Stage.ENRICH, "Sessions", in_bursts=True)
 WINDOW = _use(Stage.ENRICH, "Window")
+PARTY_WINDOW = _use(Stage.ENRICH, "Window", gap_odds=EVERY_REF, per=("ref",))
 
 GROUP = _use(Stage.REDUCE, "Group", plain=True)
 TOTAL = _use(Stage.REDUCE, "Group", plain=True, totals=("money", "count"))
@@ -95,25 +121,29 @@ OVER = _use(
 )
 
 SOURCE = _maybe((0.22, COPIES), (0.23, LATEST), (0.23, UNION))
-SCOPE = (SOURCE, _maybe((0.145, UNTIL)), _maybe((0.145, EXCLUDE)), _maybe((0.145, LISTED)))
+PERIOD_END, BY_LABEL = _maybe((0.17, UNTIL)), _maybe((0.145, EXCLUDE))
+BY_LIST = _maybe((0.09, LISTED), (0.06, UNLISTED))
+SCOPE = (SOURCE, PERIOD_END, BY_LABEL, BY_LIST)
 ROWS = (*SCOPE, _maybe((0.11, BOUND)))
 LABELS = [(0.22, TIDY), (0.3, DEFAULT_LABEL), (0.15, CARRY_LABEL), (0.25, PREFIX)]
 """Each makes a label that every row has, but for those before the first that can be carried."""
 PERIODS = [(0.25, WEEK), (0.25, MONTH)]
-ONE_AMOUNT = _maybe(
+CHARGE = _maybe(
     (0.2, CORRECT),
     (0.16, PRODUCT),
     (0.25, PLUS),
-    (0.15, PERCENT),
     (0.03, PRODUCT, PLUS),
     (0.03, CORRECT_COUNT, PRODUCT),
     (0.08, CARRY_PRICE, PRODUCT),
+    (0.005, CORRECT_COUNT, PRODUCT, PLUS),
+)
+ONE_AMOUNT = CHARGE + _one_of(
+    (0.15, PERCENT),
     (0.08, RATE, PERCENT),
     (0.01, PRODUCT, RATE, PERCENT),
-    (0.005, CORRECT_COUNT, PRODUCT, PLUS),
     (0.005, CARRY_PRICE, PRODUCT, RATE, PERCENT),
 )
-OR_A_COST = (*ONE_AMOUNT, *_one_of((0.15, ALLOCATE), (0.04, CORRECT_COUNT, ALLOCATE)))
+OR_A_COST = ONE_AMOUNT + _one_of((0.15, ALLOCATE), (0.04, CORRECT_COUNT, ALLOCATE))
 """A shared cost follows the count, so it is nothing to rank by or to divide by the count."""
 AMOUNTS = (
     _maybe((0.12, CORRECT)),
@@ -162,7 +192,7 @@ FOR_A_STUDY = (
 
 PURPOSES = (
     Purpose(
-        0.59,
+        0.56,
         A_SUMMARY,
         (
             *(*ROWS, _maybe(*LABELS, (0.6, JOIN_LABEL)), _maybe(*PERIODS), *AMOUNTS),
@@ -171,18 +201,23 @@ PURPOSES = (
             ),
         ),
     ),
-    Purpose(1.9, A_SUMMARY, (*ROWS, _maybe(*LABELS), _maybe(*PERIODS), OR_A_COST, _then(PIVOT))),
-    Purpose(4.9, A_SUMMARY, (*ROWS, _maybe(*LABELS, *PERIODS), ONE_AMOUNT, _then(RATIO))),
-    Purpose(5.6, A_SUMMARY, (*ROWS, _maybe((0.7, LOCAL_DAY)), OR_A_COST, _then(CALENDAR)), 0.6),
+    Purpose(1.8, A_SUMMARY, (*ROWS, _maybe(*LABELS), _maybe(*PERIODS), OR_A_COST, _then(PIVOT))),
+    Purpose(5.7, A_SUMMARY, (*ROWS, _maybe(*LABELS, *PERIODS), CHARGE, _then(RATIO))),
     Purpose(
-        3.9,
+        11,
+        A_SUMMARY,
+        (SOURCE, BY_LABEL, BY_LIST, _maybe((0.7, LOCAL_DAY)), OR_A_COST, _then(CALENDAR)),
+        0.6,
+    ),
+    Purpose(
+        3.6,
         A_SUMMARY,
         (*ROWS, _maybe(*LABELS[:2]), _maybe((0.3, LOCAL_DAY)), ONE_AMOUNT, _then(CHANGE)),
         0.6,
     ),
-    Purpose(16, A_SUMMARY, (*ROWS, OR_A_COST, _then(ROLLUP))),
+    Purpose(30, A_SUMMARY, (SOURCE, PERIOD_END, BY_LABEL, OR_A_COST, _then(ROLLUP))),
     Purpose(
-        5.8,
+        5.7,
         A_RANKING,
         (
             *(*ROWS, ONE_AMOUNT),
@@ -191,20 +226,24 @@ PURPOSES = (
         sorted_odds=0.8,
         by_figure_odds=1,
     ),
-    Purpose(0.43, EXCEPTIONS, (*SCOPE, ONE_AMOUNT, _then(OVER)), 0.6, 1),
+    Purpose(0.44, EXCEPTIONS, (*SCOPE, ONE_AMOUNT, _then(OVER)), 0.6, 1),
     Purpose(
-        2, EXCEPTIONS, (*SCOPE, _one_of((2, WINDOW), (1, COUNT_BY_PARTY)), _then(OVER)), 0.6, 1
+        2.1,
+        EXCEPTIONS,
+        (*SCOPE, _one_of((2, PARTY_WINDOW), (1, COUNT_BY_PARTY)), _then(OVER)),
+        0.6,
+        1,
     ),
     Purpose(1, A_TABLE, (*SCOPE, _maybe((0.3, CORRECT)), *CLEANING, _maybe((0.3, JOIN)), *KEYS)),
-    Purpose(1.4, FOR_ACCOUNTS, (*SCOPE, _maybe((0.2, JOIN)), *AMOUNTS)),
-    Purpose(11, FOR_ACCOUNTS, (*SCOPE, _then(RATE))),
+    Purpose(1.5, FOR_ACCOUNTS, (*SCOPE, _maybe((0.2, JOIN)), *AMOUNTS)),
+    Purpose(12, FOR_ACCOUNTS, (*SCOPE, _then(RATE))),
     Purpose(
-        12,
+        13,
         FOR_ACCOUNTS,
         (*SCOPE, _maybe((0.3, CORRECT)), _maybe(*LABELS[:2]), _maybe(*PERIODS), _then(UNPIVOT)),
     ),
-    Purpose(30, FOR_A_STUDY, (*ROWS, _maybe((0.4, JOIN_LABEL), (0.3, TIDY)), _then(SESSIONS))),
-    Purpose(7.6, FOR_A_STUDY, (*ROWS, _maybe((0.3, LOCAL_DAY)), ONE_AMOUNT, _then(WINDOW))),
+    Purpose(33, FOR_A_STUDY, (*ROWS, _maybe((0.4, JOIN_LABEL), (0.3, TIDY)), _then(SESSIONS))),
+    Purpose(7.3, FOR_A_STUDY, (*ROWS, _maybe((0.3, LOCAL_DAY)), ONE_AMOUNT, _then(WINDOW))),
     # All but never drawn, unless `steps` and `skip_steps` rule out the rest.
     Purpose(
         1e-9,

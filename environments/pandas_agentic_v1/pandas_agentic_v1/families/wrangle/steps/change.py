@@ -42,7 +42,7 @@ class Change(Step):
     @classmethod
     def draw(cls, at: Draft) -> Self:
         column, time = at.pick("money", "count"), at.pick(*TIMES)
-        within, is_money = at.pick("category", "ref", gaps=False), at.columns[column] == "money"
+        within, is_money = at.pick("category", gaps=False), at.columns[column] == "money"
         week = at.add(draw_name(at.rng, "week_start week_of"), "day")
         total = at.add(total_of(column), at.columns[column])
         name = at.add(draw_name(at.rng, "change weekly_change"), "level" if is_money else "whole")
@@ -63,7 +63,7 @@ class Change(Step):
             f"{name}: {total} less that of the same {within} in the calendar week before, or "
             "missing if either is.",
             f"Total {column} as {total}, per {within} and Monday-to-Sunday week of {day}, with "
-            f"the Monday in {week} and no row for a week without {rows}. {name} is the rise in "
+            f"the Monday in {week} and no row for a week without {rows}. {name} is the change in "
             f"{total} since the week directly before, for that {within}. It is empty unless both "
             "weeks have a total.",
             f"I want week-on-week movement by {within}, for the weeks that have {rows}: {week} "

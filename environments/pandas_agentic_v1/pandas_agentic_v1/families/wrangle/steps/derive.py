@@ -79,7 +79,7 @@ class Plus(Step):
 
     READS = ("amount", "extra")
     WRITES = ("name",)
-    CARE = "I mind what a blank does to `{name}`."
+    CARE = "A blank in `{amount}` or `{extra}` must count in `{name}` just as the request says."
 
     @classmethod
     def draw(cls, at: Draft) -> Self:

@@ -35,9 +35,11 @@ class Membership(Step):
     CHECK = "df.index.isin(before.index).all()"
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
+    def draw(cls, at: Draft, listed: bool | None = None) -> Self:
         rng, key, notices = at.rng, at.pick("ref"), at.domain.notices
-        known, listed = sorted(set(present(at.rows, key))), at.gentle or rng.random() < 0.5
+        known = sorted(set(present(at.rows, key)))
+        if listed is None:
+            listed = at.gentle or rng.random() < 0.5
         if len(known) < 4:
             raise Unfit
         refs = rng.sample(known, len(known) * 4 // 5 if listed else 1 + len(known) // 8)

@@ -83,17 +83,13 @@ class Rank(Step):
             else "the next is skipped (1, 2, 2, 4)"
         )
         yield (
-            f"Add {name}: the {at.noun}'s place by {column}{scope}, with 1 for the highest.",
-            f"Number the {at.noun}s{scope} from the largest {column} down, as {name}.",
+            f"Add {name}: the {at.noun}'s place by {column}{scope}, with 1 for the highest. Ties "
+            f"share a place, and {places}.",
+            f"Number the {at.noun}s{scope} from the largest {column} down, as {name}. Equal values "
+            f"get the same number, and {places}.",
             f"Make a league table of {column}{scope}, biggest first, and put the position in "
-            f"{name}.",
+            f"{name}. Joint positions are allowed, and {places}.",
         )
-        if len(set(values := present(at.rows, self.column))) < len(values):
-            yield (
-                f"Ties share a place, and {places}.",
-                f"Equal values get the same number, and {places}.",
-                f"Joint positions are allowed, and {places}.",
-            )
         if at.has_gaps(self.column):
             yield (
                 f"A missing {column} gets no place.",
@@ -167,7 +163,7 @@ class Top(Step):
                 f"If values are equal, the smaller `{self.tiebreak}` gets in first.",
                 f"Between equals, prefer the `{self.tiebreak}` that sorts first.",
             )
-        elif self.apply(at.rows, {}, TIES_CUT) != self.apply(at.rows, {}, ""):
+        else:
             yield (
                 "Also keep any that tie with the last of them.",
                 "If others have the same value as the last one, include them too.",

@@ -47,7 +47,7 @@ class Sessions(Step):
             f"{party}'s previous {row}.",
             f"Split each {party}'s {row}s (by {key}) into {session}s: one that comes "
             f"{self.minutes} minutes or less after the one before, by {time}, is in the same "
-            f"{session}. Number them 1, 2, 3 in time order for each {party}, as {name}.",
+            f"{session}. Number each {party}'s {session}s 1, 2, 3 in time order, as {name}.",
             f"Set {name} to 1 on the earliest {row} of each {key}, and raise it by one whenever "
             f"the {party}'s next {row} comes over {self.minutes} minutes later, by {time}.",
         )

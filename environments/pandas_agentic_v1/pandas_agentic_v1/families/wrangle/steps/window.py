@@ -33,9 +33,9 @@ class Window(Step):
     CHECK = 'df["{name}"].notna().all()'
 
     @classmethod
-    def draw(cls, at: Draft) -> Self:
+    def draw(cls, at: Draft, per: tuple[Meaning, ...] = ("ref", "category")) -> Self:
         column, days = at.pick("money", "count"), at.rng.choice([None, None, 3, 7, 14])
-        within, time = at.pick("ref", "category", gaps=False), at.pick(*TIMES)
+        within, time = at.pick(*per, gaps=False), at.pick(*TIMES)
         name = f"{column}_{days}d" if days else f"running_{column}"
         meaning: Meaning = "level" if at.columns[column] == "money" else "whole"
         return cls(column, within, time, days, at.add(name, meaning))
