@@ -1,12 +1,12 @@
 """A wrong table or its key, cut down to what a reader needs to see."""
 
 from collections.abc import Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from envkit.terminal import clip
 
-FEWEST_ROWS, MOST_COLUMNS, CELL_SHOWN = 12, 30, 60
+FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS, CELL_SHOWN = 12, 20, 30, 60
 
 Mark = tuple[int | None, str | None]
 """A row's index and a column's name. With no name it is the row, and with no index the header."""
@@ -26,12 +26,12 @@ class Sheet(NamedTuple):
 
 
 def sheet(title: str, table: list[list[str]], marks: Sequence[Mark]) -> Sheet:
-    """The marked rows of a table with a header, made up to `FEWEST_ROWS` from its top."""
+    """The first marked rows of a table with a header, made up to `FEWEST_ROWS` from its top."""
     header, *rows = table or [[]]
     marked = set(marks)
-    shown = {index for index, _ in marks if index is not None}
-    others = (index for index in range(len(rows)) if index not in shown)
-    shown |= set(list(others)[: max(FEWEST_ROWS - len(shown), 0)])
+    wrong = dict.fromkeys(index for index, _ in marks if index is not None)
+    count = min(max(len(wrong), FEWEST_ROWS), MOST_ROWS)
+    shown = islice(chain(wrong, (index for index in range(len(rows)) if index not in wrong)), count)
 
     def cells(row: list[str], index: int | None) -> list[Cell]:
         whole = index is not None and (index, None) in marked

@@ -29,7 +29,6 @@ COLUMNS: Sequence[str] = ("closeness", "partial_credit")
 BANDS: Mapping[str, str] = {}
 SCORING = {"float_tolerance": 0.001, "partial_credit": 0.0}
 BENCHMARK_SEED = 20260827
-ROWS_MARKED = 20
 
 
 def taskset(settings: Mapping[str, Any]) -> vf.Taskset:
@@ -170,8 +169,6 @@ def differences(row: Row, trace: Trace) -> list[tuple[str, str, str]]:
 def sheets(row: Row, trace: Trace) -> list[Sheet]:
     if not row.output.endswith(".csv") or not (found := _differences(row, trace)):
         return []
-    rows = set(list(dict.fromkeys((each.row, each.key_row) for each in found))[:ROWS_MARKED])
-    found = [each for each in found if (each.row, each.key_row) in rows]
     ours, theirs = split_rows(trace.info["artifact"]), split_rows(row.key)
     return [
         sheet(row.output, ours, [(each.row, each.column) for each in found]),

@@ -7,7 +7,7 @@ const form = $("#filters");
 const dialog = $("dialog");
 const fields = [...form.elements].filter((field) => field.name);
 const filters = $$("select", form);
-const bodies = $$("script.body");
+const bodies = $("#bodies").textContent.split("<hr>");
 const rollouts = $$(".rollout").map((line, place) => ({
   line,
   name: line.dataset.rollout,
@@ -71,7 +71,8 @@ function open(task, name) {
   const found = rollouts.filter((rollout) => (name ? rollout.name === name : rollout.task === task));
   current = name ? found[0] : undefined;
   $("#opened").textContent = found.length ? title(found[0]) : `${name ?? task} is not on this page`;
-  $("#shown").innerHTML = found.length ? columns(found) : "";
+  $("#shown").innerHTML = `<div class="beside">${columns(found)}</div>`;
+  if (found.length) $("#shown").prepend($(`#prompt-${found[0].task}`).content.cloneNode(true));
   for (const first of $$("#shown .attempt:first-child")) first.open = true;
   // Folded in narrow columns, where the replies are what a reader compares.
   for (const key of $$("#shown .key")) key.open = $$(".beside > div").length === 1;
@@ -90,12 +91,11 @@ function title({ line }) {
 
 // This markup is the page's own, in which every text was escaped when the page was written.
 function columns(found) {
-  const parts = [...form.elements.run.options]
+  return [...form.elements.run.options]
     .map(({ value }) => found.filter(({ tags }) => tags.get("run") === value))
     .filter((column) => column.length)
-    .map((column) => `<div>${column.map(({ body }) => body.textContent).join("")}</div>`)
+    .map((column) => `<div>${column.map(({ body }) => body).join("")}</div>`)
     .join("");
-  return `${$(`#prompt-${found[0].task}`).textContent}<div class="beside">${parts}</div>`;
 }
 
 function showList() {
