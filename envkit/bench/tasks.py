@@ -21,17 +21,19 @@ def figures(quick: bool) -> Iterator[Figure]:
     def ms_each(**settings: Any) -> float:
         return 1000 * cpu_seconds(partial(_stream, drawn, **settings)) / drawn
 
-    wrangle, settle = in_turns(
+    first, second, settle = in_turns(
         quick,
-        partial(ms_each, families=["wrangle"], depth=4),
+        partial(ms_each, families=["wrangle"], depth=4, edition=1),
+        partial(ms_each, families=["wrangle"], depth=4, edition=2),
         partial(ms_each, families=["settle"], difficulty=3),
     )
-    yield Figure("wrangle: a task at depth 4, CPU ms", wrangle, 2 * settle, "two settle, level 3")
+    yield Figure("wrangle: a task at depth 4, CPU ms", first, 2 * settle, "two settle, level 3")
+    yield Figure("wrangle: the same in edition 2, CPU ms", second, first, "edition 1")
 
     workloads: list[tuple[str, Callable[[int], object], int]] = [
         (
-            f"wrangle: {plans} tasks of {plan_rows} rows, graded",
-            partial(_graded, plans, families=["wrangle"]),
+            f"wrangle: {plans} edition 2 tasks of {plan_rows} rows, graded",
+            partial(_graded, plans, families=["wrangle"], edition=2),
             plan_rows,
         ),
         (f"pandas: a stream of {count} tasks", _stream, count),

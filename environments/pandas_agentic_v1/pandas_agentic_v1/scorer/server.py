@@ -35,6 +35,7 @@ LIBC = ctypes.CDLL(None)
 
 def serve(limits: dict[str, Any]) -> None:
     folders = _writable_folders()
+    sys.path[:] = filter(None, sys.path)  # or we might import a module that a script left
     os.chdir(WORKSPACE)
     os.environ.update(HOME="/tmp", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
@@ -165,6 +166,7 @@ def _python(code: bytes) -> None:
     server = sys.modules["__main__"]  # noqa: F841 (our own globals must outlive the swap)
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__, sys.argv = "<stdin>", ["-"]
+    sys.path.insert(0, "")
     with suppress(BaseException):
         exec(compile(code, main.__file__, "exec", dont_inherit=True), vars(main))
     threading._shutdown()  # type: ignore[attr-defined]
