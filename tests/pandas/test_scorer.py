@@ -9,6 +9,8 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -276,6 +278,15 @@ def test_no_container_outlives_the_process(image, ending):
 def test_a_command_that_is_no_sandbox_is_refused(command, reason):
     with pytest.raises(SandboxError, match=reason), ScriptScorer(command=command, workers=1):
         pass
+
+
+def test_bubblewrap_finds_packages_that_are_under_tmp(monkeypatch):
+    with TemporaryDirectory("-packages", dir="/tmp") as library:
+        os.chmod(library, 0o755)
+        Path(library, "pandas.py").write_text("raise SystemExit('found it')")
+        monkeypatch.syspath_prepend(library)
+        with pytest.raises(SandboxError, match="found it"):
+            ScriptScorer(command=needs_bubblewrap(), workers=1).__enter__()
 
 
 def test_a_sandbox_that_could_write_to_the_hosts_files_is_refused(tmp_path):

@@ -27,14 +27,19 @@ def bubblewrap() -> list[str]:
     """For `ScriptScorer(command=...)`. Scripts get this Python, which must have pandas."""
     command = ["bwrap", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--as-pid-1"]
     command += ["--die-with-parent", "--proc", "/proc", "--dev", "/dev", "--clearenv"]
-    command += ["--setenv", "PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin"]
     for folder in FOLDERS:
         command += ["--perms", "1777", "--size", str(DISK_MB * MB), "--tmpfs", folder]
     system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
-    for path in [*system, sys.base_prefix, sys.prefix]:
-        command += ["--dir", str(Path(path).parent), "--ro-bind-try", path, path]
-    # This package can solve its own tasks, and may be installed in that Python.
-    package = str(Path(__file__).parents[1])
+    libraries = [os.path.realpath(path) for path in sys.path if path.endswith("-packages")]
+    for path in [*system, os.path.realpath(sys.base_prefix), *libraries]:
+        command += ["--dir", os.path.dirname(_inside(path)), "--ro-bind-try", path, _inside(path)]
+    command += ["--dir", "/python"]
+    for name in ("python", "python3"):
+        command += ["--symlink", _inside(os.path.realpath(sys.executable)), f"/python/{name}"]
+    command += ["--setenv", "PATH", "/python:/usr/bin:/bin"]
+    command += ["--setenv", "PYTHONPATH", ":".join(map(_inside, libraries))]
+    # This package can solve its own tasks, and may be among those libraries.
+    package = _inside(str(Path(__file__).resolve().parents[1]))
     command += ["--tmpfs", package]
     for folder in (package, "/dev", "/"):
         command += ["--remount-ro", folder]
@@ -43,3 +48,8 @@ def bubblewrap() -> list[str]:
         command += ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
         command += ["--pdeathsig=keep", "unshare", "--map-current-user"]
     return command
+
+
+def _inside(path: str) -> str:
+    """Where a host's path appears: in the same place, unless that is one of a script's folders."""
+    return f"/host{path}" if any(map(Path(path).is_relative_to, FOLDERS)) else path
