@@ -95,7 +95,7 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "--format",
         dest="form",
-        choices=["tasks", "sft"],
+        choices=["tasks", "sft", "harbor"],
         default="tasks",
         help="tasks with their keys, solved conversations, or Harbor folders (%(default)s)",
     )

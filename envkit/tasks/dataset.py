@@ -1,27 +1,40 @@
-"""`envkit dataset`: tasks, or demonstrations of them, as JSON Lines."""
+"""`envkit dataset`: tasks, or demonstrations of them, as JSON Lines or Harbor's folders."""
 
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
+from typing import Any, NamedTuple, TypeVar
 
-from envkit import UserError
+from pydantic import TypeAdapter
+
+from envkit import UserError, causes
 from envkit.adapters import ADAPTERS, pandas
 from envkit.runs.reading import Run
 from envkit.runs.trace import Trace
 from envkit.settings import Settings
 from envkit.staging import new_folder
-from envkit.tasks.row import Acting, Row
+from envkit.tasks.harbor import write_task
+from envkit.tasks.row import Acting, Actions, Row
 from envkit.tasks.shapes import Line, conversation_line, task_line, tokens
 from envkit.tasks.sources import Stream, interleave, open_source
 from envkit.terminal import progress, status
-from pandas_agentic_v1.harness.framing import CODE_BLOCKS_PROMPT
+from pandas_agentic_v1.scorer import DEFAULT_IMAGE
 
+Item = TypeVar("Item")
+ACTING = TypeAdapter(Acting)
 CUTS = {
     "prime-rl": "prime-rl cuts a row at 128 unless `data.seq_len` is set.",
     "trl": "TRL cuts a row at 1,024 unless `max_length` is set.",
 }
+
+
+class Task(NamedTuple):
+    row: Row
+    acting: Acting
+    settings: dict[str, Any]
+    """Its taskset's, if they are known."""
 
 
 def main(
@@ -30,13 +43,15 @@ def main(
     count: int | None,
     form: str,
     settings: list[str],
-    actions: str | None = None,
+    actions: Actions | None = None,
     max_turns: int | None = None,
     trainer: str = "prime-rl",
 ) -> None:
     for flag, number in {"--count": count, "--max-turns": max_turns}.items():
         if number is not None and number < 1:
             raise UserError(f"{flag} must be 1 or more, not {number}")
+    if form == "harbor" and (actions or max_turns or trainer != "prime-rl"):
+        raise UserError("Harbor brings its own agent, so drop --actions, --max-turns and --for")
     found = open_source(source, settings)
     if isinstance(found, Run):
         _warn([found.saved] if found.saved else [])
@@ -45,32 +60,48 @@ def main(
         streams = [Stream(_sized(taskset, count)) for taskset in found]
         count = _count(streams, count)
         _warn(stream.settings for stream in streams)
-        tasks = (
-            (row, _acting(stream.settings, actions, max_turns))
-            for stream, row in interleave(streams)
-        )
+        tasks = _drawn_tasks(streams, actions, max_turns)
 
-    lines: Iterator[Line]
-    if form == "tasks":
-        lines = (task_line(row, acting.actions, trainer) for row, acting in tasks)
-    elif isinstance(found, Run):
-        lines = _solved(found, actions, max_turns, trainer)
-    else:
-        lines = (_worked(row, acting, trainer) for row, acting in tasks)
-
-    lengths = []
-    with new_folder(folder) as staging, (staging / "train.jsonl").open("x") as file:
-        for line in progress(islice(lines, count), count, "Rows"):
-            print(json.dumps(line), file=file)
-            lengths.append(tokens(line))
-        if not lengths:
+    def counted(items: Iterator[Item]) -> Iterator[Item]:
+        written = 0
+        for item in progress(islice(items, count), count, "Rows"):
+            written += 1
+            yield item
+        if not written:
             wanted = "solved rollout" if form == "sft" else "rollout"
             raise UserError(f"{source} has no {wanted} to write")
-    if count and len(lengths) < count:
-        status(f"{source} has only {len(lengths):,} to write, not {count:,}")
+        if count and written < count:
+            status(f"{source} has only {written:,} to write, not {count:,}")
+
+    if form == "harbor":
+        _write_folders(counted(tasks), folder)
+    elif form == "tasks":
+        lines = (task_line(task.row, task.acting.actions, trainer) for task in tasks)
+        print(f"Prompts have {_write_lines(counted(lines), folder)}.")
+    else:
+        if isinstance(found, Run):
+            conversations = _solved(found, actions, max_turns, trainer)
+        else:
+            conversations = (_worked(task.row, task.acting, trainer) for task in tasks)
+        print(f"Rows have {_write_lines(counted(conversations), folder)}. {CUTS[trainer]}")
+
+
+def _write_lines(lines: Iterable[Line], folder: Path) -> str:
+    """Returns how long they are, in words."""
+    lengths = []
+    with new_folder(folder) as staging, (staging / "train.jsonl").open("x") as file:
+        for line in lines:
+            print(json.dumps(line), file=file)
+            lengths.append(tokens(line))
     print(f"Wrote {len(lengths):,} rows to {folder / 'train.jsonl'}")
-    spread = f"about {median_low(lengths):,} tokens at the median, and {max(lengths):,} at most."
-    print(f"Rows have {spread} {CUTS[trainer]}" if form == "sft" else f"Prompts have {spread}")
+    return f"about {median_low(lengths):,} tokens at the median, and {max(lengths):,} at most"
+
+
+def _write_folders(tasks: Iterable[Task], folder: Path) -> None:
+    with new_folder(folder) as staging:
+        for task in tasks:
+            write_task(task.row, staging, task.settings.get("image", DEFAULT_IMAGE))
+    print(f"Wrote {len(list(folder.iterdir())):,} tasks to {folder}")
 
 
 def _sized(settings: Settings, count: int | None) -> Settings:
@@ -93,13 +124,19 @@ def _warn(tasksets: Iterable[Settings]) -> None:
             status(f"Warning: {reason}. A model trained on these rows has seen its test.")
 
 
-def _acting(settings: Settings, actions: str | None, max_turns: int | None) -> Acting:
-    return Acting(actions or "tool_calls", max_turns)
+def _acting(settings: Settings, actions: Actions | None, max_turns: int | None) -> Acting:
+    """As the flags say, or else the source's config."""
+    harness = settings.agent.get("harness")
+    configured = harness.get("actions") if isinstance(harness, dict) else None
+    given = (actions or configured or "tool_calls", max_turns or settings.agent.get("max_turns"))
+    try:
+        return ACTING.validate_python(given)
+    except ValueError as error:
+        raise UserError(f"bad `actions` or `max_turns` in the config: {causes(error)}") from None
 
 
-def _actions_of(trace: Trace) -> str:
-    framed = trace.nodes and trace.nodes[0].message.content.startswith(CODE_BLOCKS_PROMPT)
-    return "code_blocks" if framed else "tool_calls"
+def _actions_of(trace: Trace) -> Actions:
+    return "code_blocks" if trace.info.get("actions") == "code_blocks" else "tool_calls"
 
 
 def _worked(row: Row, acting: Acting, trainer: str) -> Line:
@@ -111,16 +148,26 @@ def _worked(row: Row, acting: Acting, trainer: str) -> Line:
     return conversation_line(row, messages, tools, trainer)
 
 
-def _saved_tasks(run: Run, actions: str | None) -> Iterator[tuple[Row, Acting]]:
+def _drawn_tasks(
+    streams: list[Stream], actions: Actions | None, max_turns: int | None
+) -> Iterator[Task]:
+    for stream, row in interleave(streams):
+        yield Task(row, _acting(stream.settings, actions, max_turns), stream.settings.values)
+
+
+def _saved_tasks(run: Run, actions: Actions | None) -> Iterator[Task]:
     seen = set()
     for rollout in run:
         if rollout.task not in seen:
             seen.add(rollout.task)
             row, trace = run.open(rollout)
-            yield row, Acting(actions or _actions_of(trace))
+            settings = run.saved.values if run.saved else {}
+            yield Task(row, Acting(actions or _actions_of(trace)), settings)
 
 
-def _solved(run: Run, actions: str | None, max_turns: int | None, trainer: str) -> Iterator[Line]:
+def _solved(
+    run: Run, actions: Actions | None, max_turns: int | None, trainer: str
+) -> Iterator[Line]:
     for rollout in (rollout for rollout in run if rollout.outcome == "solved"):
         row, trace = run.open(rollout)
         if row.env == pandas.ID and actions not in (None, used := _actions_of(trace)):

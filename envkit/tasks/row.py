@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
+Actions = Literal["tool_calls", "code_blocks"]
 FileName = Annotated[str, Field(pattern=r"^\w[\w-]*\.(csv|tsv|psv|txt|dat|md|jsonl?|ndjson)$")]
 """A name from a run is written to disk, so it must be neither a path nor a module."""
 
@@ -55,5 +56,5 @@ class Record(BaseModel):
 class Acting(NamedTuple):
     """How a pandas agent acts: its harness's `actions`, and its `max_turns`."""
 
-    actions: str = "tool_calls"
-    max_turns: int | None = None
+    actions: Actions = "tool_calls"
+    max_turns: PositiveInt | None = None

@@ -4,8 +4,10 @@ import re
 import signal
 import subprocess
 import sys
+import tomllib
 
 import datasets
+import jinja2
 import pytest
 
 import geo_distance
@@ -13,8 +15,8 @@ import pandas_agentic_v1
 from envkit.adapters.geo.worked import worked_haversine
 from envkit.cli import main
 from geo_distance.sphere import Point, vector_km
-from pandas_agentic_v1.harness.framing import SYSTEM_PROMPT, TOOLS
-from samples import EASY, HARD, REPO, TIERS, geo_tasks, pandas_tasks
+from pandas_agentic_v1.harness.framing import CODE_BLOCKS_PROMPT
+from samples import EASY, HARD, REPO, TIERS, geo_tasks, pandas_tasks, written
 from saved_runs import GEO_RUN, PANDAS_RUN, altered, episodes, write_run
 
 FAMILIES = [*EASY, *HARD, "wrangle"]
@@ -25,7 +27,7 @@ MIXED = ["--set", f"families={FAMILIES}", "--set", "difficulty=1", "--set", "see
 def dataset(envkit, tmp_path):
     """Writes a dataset, and gives its rows as `datasets` loads them."""
 
-    def written(source, *arguments, **loading):
+    def write(source, *arguments, **loading):
         envkit("dataset", source, folder := tmp_path / "data", *arguments)
         assert [file.name for file in folder.iterdir()] == ["train.jsonl"]
         cache = str(tmp_path / "cache")
@@ -33,7 +35,7 @@ def dataset(envkit, tmp_path):
         loaded = datasets.Dataset.from_json(file, cache_dir=cache, **loading)
         return list(loaded)
 
-    return written
+    return write
 
 
 def test_rows_of_every_family_load_and_score(dataset):
@@ -67,42 +69,64 @@ def test_a_training_configs_sources_take_turns_by_ratio(dataset, tmp_path):
     assert [geo_distance.score(rows[0], f"\\boxed{{{km * x}}}") for x in (1, 1.2)] == [1, 0]
 
 
-def test_the_documented_reward_function(dataset, tmp_path):
-    dataset("geo-distance", "--count", 2)
+def test_the_documented_reward_function_pays_no_reply_that_was_cut_off(dataset, tmp_path):
+    dataset("geo-distance", "--count", 3, "--for", "trl")
     [source] = re.findall(r"```python\n(.*?)```", (REPO / "docs/datasets.md").read_text(), re.S)
     check = """
 rows = [json.loads(line) for line in open("data/train.jsonl")]
 columns = {name: [row[name] for row in rows] for name in rows[0]}
-completions = [f"\\\\boxed{{{rows[0]['key']}}}", "No idea."]
-assert reward(prompts=columns.pop("prompt"), completions=completions, **columns) == [1, 0]
+texts = [f"It is {rows[0]['key']} km", f"It is {rows[1]['key']} km", "No idea."]
+completions = [[{"role": "assistant", "content": text}] for text in texts]
+tokenizer = types.SimpleNamespace(eos_token_id=2)
+assert reward(completions, completion_ids=[[7, 2], [7, 7], [7, 2]], **columns) == [1, 0, 0]
 assert "verifiers" not in sys.modules
 """
-    program = f"import json, sys, pandas_agentic_v1\n{source}{check}"
+    program = f"import json, sys, types, pandas_agentic_v1\n{source}{check}"
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("family", ["repair", "settle", "wrangle"])
-def test_a_demonstrations_commands_give_its_outputs_and_solve_it(family, dataset, tmp_path):
-    settings = ["--set", f"families={[family]}", "--set", "seed=3"]
-    [row] = dataset("pandas-agentic-v1", "--count", 1, "--format", "sft", *settings)
-    [task] = pandas_tasks(1, families=[family], seed=3)
-    system, user, *turns, last = row["messages"]
-    assert (system["content"], user["content"]) == (SYSTEM_PROMPT, task.data.prompt)
-    assert json.loads(row["tools"]) == TOOLS
-    assert (len(turns), last["role"]) == (8 if family != "wrangle" else 6, "assistant")
+def test_tasks_for_trl_are_chats_that_open_as_the_harness_does(dataset, tmp_path):
+    (config := tmp_path / "rl.toml").write_text(
+        """
+        [[orchestrator.train.source]]
+        env.taskset = { id = "geo-distance" }
+        [[orchestrator.train.source]]
+        env.taskset = { id = "pandas-agentic-v1", seed = 5 }
+        env.agent.harness.actions = "code_blocks"
+        """
+    )
+    geo, row = dataset(config, "--count", 2, "--for", "trl")
+    [task] = pandas_tasks(1, seed=5)
+    assert geo["prompt"] == [{"role": "user", "content": geo_tasks(1)[0].data.prompt}]
+    assert row["prompt"] == [
+        {"role": "system", "content": CODE_BLOCKS_PROMPT},
+        {"role": "user", "content": task.data.prompt},
+    ]
+    assert pandas_agentic_v1.score(row, written(task, row["solution"])) == 1
 
-    for name, text in task.data.files.items():
-        (tmp_path / name).write_bytes(text.encode())
-    for asked, answered in zip(turns[::2], turns[1::2], strict=True):
-        [call] = asked["tool_calls"]
-        assert (call["function"]["name"], call["id"]) == ("bash", answered["tool_call_id"])
-        command = json.loads(call["function"]["arguments"])["command"]
-        path = {"PATH": f"{sys.prefix}/bin:/usr/bin:/bin"}
-        result = subprocess.run(
-            ["bash", "-c", command], cwd=tmp_path, env=path, capture_output=True
-        )
-        assert (result.stdout + result.stderr).decode() == answered["content"]
-    assert task.grade((tmp_path / task.data.output).read_text()).fault is None
+
+@pytest.mark.parametrize("source", [["pandas-agentic-v1"], [PANDAS_RUN]])
+def test_for_trl_a_template_encodes_a_calls_arguments_once(source, dataset):
+    [row] = dataset(*source, "--count", 1, "--format", "sft", "--for", "trl")
+    [call] = row["messages"][2]["tool_calls"]
+    rendered = jinja2.Template("{{ call.function.arguments | tojson }}").render(call=call)
+    assert list(json.loads(rendered)) == ["command"]
+
+
+def test_the_closing_line_gives_the_rows_lengths(envkit, tmp_path):
+    arguments = "--count", 3, "--format", "sft", "--actions", "code_blocks", "--max-turns", 1
+    said = envkit("dataset", "pandas-agentic-v1", tmp_path, *arguments, "--for", "trl")
+    median, most = map(int, re.search(r"about (\d+) tokens .* and (\d+) at most", said).groups())
+    # By SmolLM2's tokenizer and template.
+    assert (median, most) == pytest.approx((652, 682), rel=0.1)
+    assert "`max_length`" in said.splitlines()[-1]
+
+
+def test_harbor_gets_a_folder_for_each_task_with_the_tasksets_image(envkit, tmp_path):
+    arguments = "--format", "harbor", "--count", 2, "--set", "image='mine'"
+    assert "Wrote 2 tasks" in envkit("dataset", "pandas-agentic-v1", tmp_path, *arguments)
+    settings = [tomllib.loads(file.read_text()) for file in tmp_path.glob("*/task.toml")]
+    assert [task["environment"]["docker_image"] for task in settings] == ["mine"] * 2
 
 
 def check_steps(text):
@@ -195,6 +219,7 @@ def test_a_run_gives_each_of_its_tasks_once(dataset, tmp_path):
         *(([file], None) for file in sorted(REPO.glob("configs/rl/*.toml"))),
         (["pandas-agentic-v1"], "is the benchmark's"),
         (["pandas-agentic-v1", "--set", "seed=2", "--set", "split='test'"], "the test split"),
+        (["pandas-agentic-v1", "--set", "seed=2", "--set", "families=['wrangle']"], "test domains"),
         ([GEO_RUN], "is the benchmark's"),
         (["geo-distance"], None),
     ],
@@ -211,6 +236,10 @@ def test_held_out_tasks_bring_a_warning(arguments, warning, capsys, tmp_path):
     [
         (["pandas-agentic-v1"], "endless, so give --count"),
         (["geo-distance", "--count", 0], "--count must be 1 or more"),
+        (["geo-distance", "--max-turns", 0], "--max-turns must be 1 or more"),
+        (["geo-distance", "--format", "harbor"], "is for pandas-agentic-v1"),
+        ([PANDAS_RUN, "--format", "harbor", "--for", "trl"], "its own agent"),
+        ([PANDAS_RUN, "--format", "sft", "--actions", "code_blocks"], "acted through tool_calls"),
         ([REPO / "configs/eval/geo-distance.toml", "--count", 401], "only 400 tasks"),
         ([PANDAS_RUN.with_name("pandas-run-0.3.1"), "--format", "sft"], "no solved rollout"),
     ],
