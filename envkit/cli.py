@@ -1,6 +1,7 @@
 """The `envkit` command. Each subcommand imports its own module, as some are slow to load."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -134,6 +135,8 @@ def parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> None:
     options = vars(parser().parse_args(argv))
     module, function = options.pop("target").rsplit(".", 1)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a result can quote any letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         getattr(import_module(f"envkit.{module}"), function)(**options)
     except BrokenPipeError:  # as under `| head`
