@@ -1,6 +1,5 @@
 """One warm sandbox, seen from outside. It is replaced when a script spoils or ends it."""
 
-import base64
 import json
 import os
 import signal
@@ -35,8 +34,8 @@ class Sandbox:
         self._process: Popen[bytes] | None = None
         self._closed, self._starting = False, Lock()
 
-    def run(self, job: Mapping[str, Any]) -> bytes | None:
-        """The content of the job's output file. None if its script left none."""
+    def run(self, job: Mapping[str, Any]) -> bytes:
+        """The content of the job's output file. Empty if its script left none."""
         # A death is the script's doing only if it repeats in a new sandbox, and a third starts.
         self.start()
         with suppress(SandboxError):
@@ -46,7 +45,7 @@ class Sandbox:
             return self._attempt(job)
         except _DiedInScript:
             self.start()
-            return None
+            return b""
 
     def start(self) -> None:
         with self._starting:
@@ -71,21 +70,22 @@ class Sandbox:
             self._closed = True
         self._discard()
 
-    def _attempt(self, job: Mapping[str, Any]) -> bytes | None:
+    def _attempt(self, job: Mapping[str, Any]) -> bytes:
         if self._exchange(f"{json.dumps(job)}\n".encode(), MARGIN_SECONDS) != b"started\n":
             raise SandboxError(f"the sandbox did not take a script: {self._discard()}")
-        if not (line := self._exchange(b"", self._seconds)).endswith(b"\n"):
-            raise _DiedInScript(self._discard())
-        content = json.loads(line)
-        return None if content is None else base64.b64decode(content)
+        if (line := self._exchange(b"", self._seconds)).endswith(b"\n"):
+            content = self._exchange(b"", MARGIN_SECONDS, size := int(line))
+            if len(content) == size:
+                return content
+        raise _DiedInScript(self._discard())
 
-    def _exchange(self, request: bytes, seconds: float) -> bytes:
-        """The next line from the sandbox. It is empty or cut short if the sandbox has gone."""
+    def _exchange(self, request: bytes, seconds: float, size: int | None = None) -> bytes:
+        """The sandbox's next line, or `size` bytes. They fall short if the sandbox has gone."""
         if (process := self._process) and process.stdin and process.stdout:
             with _killed_after(process, seconds), suppress(OSError, ValueError):
                 process.stdin.write(request)
                 process.stdin.flush()
-                return process.stdout.readline()
+                return process.stdout.readline() if size is None else process.stdout.read(size)
         return b""
 
     def _discard(self) -> str:

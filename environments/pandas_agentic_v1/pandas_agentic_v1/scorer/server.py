@@ -1,32 +1,33 @@
 """The program in a sandbox. It imports pandas once, and forks for each script, one at a time.
 
-It is process 1, which nothing in the sandbox can signal and whose end is the sandbox's. Only its
-children handle a script or a file, so its memory holds nothing for a later script to find.
+It is process 1, which nothing in the sandbox can signal and whose end is the sandbox's. No script
+or file passes through its heap, so a later script finds nothing in the memory that it inherits.
 
-It writes "ready". Then for each line of JSON it writes "started", and a line of JSON with the
-output file. An empty line or the end of the input stops it. It needs only Python 3.8 and Linux.
+It writes "ready". Then for each line of JSON it writes "started", a line with the output file's
+size, and that file. An empty line or the end of the input stops it. It runs on Python 3.8.
 """
 
 from __future__ import annotations
 
 import atexit
-import base64
 import ctypes
 import gc
 import io
 import json
+import mmap
 import os
 import resource
 import select
 import shutil
 import signal
+import subprocess
 import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from types import ModuleType
-from typing import Any, Callable  # noqa: UP035
+from typing import Any
 
 WORKSPACE = "/workspace"
 PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS = 4, 38
@@ -43,18 +44,20 @@ def serve(limits: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only the signals that it handles
     _warm_up()
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+    _empty(folders)  # if we can't, fail now
     clean = _state(folders)
     print("ready", flush=True)
     while True:
         listening, telling = os.pipe()
-        script = _fork(_run, limits, telling)
+        script = _fork(limits, telling)
         os.close(telling)
         with open(listening, "rb") as pipe:
             output = pipe.read().decode()
         if not output:
             return
         _wait(script, limits["seconds"], limits["grace_seconds"])
-        os.waitpid(_fork(_collect, output, limits["output_bytes"], folders), 0)
+        _send(output, limits["output_bytes"])
+        _empty(folders)
         if _state(folders) != clean:
             return  # the next script gets a new sandbox
 
@@ -79,14 +82,15 @@ def _writable_folders() -> list[str]:
 
 def _warm_up() -> None:
     """pandas loads some of its modules on first use."""
+    gc.disable()
     import pandas as pd
 
     table = pd.read_csv(io.StringIO("name,day,amount\na,2026-01-02,1.5"), parse_dates=["day"])
     table = table.merge(table.groupby("name").amount.sum().reset_index())
     table.to_csv()
     str(table)
-    gc.collect()
     gc.freeze()  # a child's collector would otherwise copy every page
+    gc.enable()
 
 
 def _state(folders: list[str]) -> list[object]:
@@ -106,11 +110,11 @@ def _xattrs(folder: str) -> list[str]:
     return []
 
 
-def _fork(work: Callable[..., None], *arguments: object) -> int:
+def _fork(limits: dict[str, Any], telling: int) -> int:
     if child := os.fork():
         return child
     try:
-        work(*arguments)
+        _run(limits, telling)
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
@@ -196,22 +200,23 @@ def _wait(script: int, seconds: float, grace_seconds: float) -> None:
             os.wait()
 
 
-def _collect(output: str, most_bytes: int, folders: list[str]) -> None:
-    """Send the output file, or null if there is none, and empty the folders."""
-    content = None
-    with suppress(OSError):
-        if os.path.isfile(output):
-            if not os.access(output, os.R_OK):
-                os.chmod(output, 0o600)  # the harness reads as root
-            with open(output, "rb") as file:
-                content = base64.b64encode(file.read(most_bytes)).decode()
-    print(json.dumps(content), flush=True)
+def _send(output: str, most_bytes: int) -> None:
+    """Through memory that is then unmapped. A file that can't be read is sent as an empty one."""
+    with mmap.mmap(-1, most_bytes) as memory, memoryview(memory) as content:
+        size = 0
+        with suppress(OSError):
+            if os.path.isfile(output):
+                if not os.access(output, os.R_OK):
+                    os.chmod(output, 0o600)  # the harness reads as root
+                with open(output, "rb", buffering=0) as file:
+                    size = file.readinto(content)
+        print(size, flush=True)
+        os.write(1, content[:size])
+
+
+def _empty(folders: list[str]) -> None:
+    subprocess.run(["find", *folders, "-mindepth", "1", "-delete"], stderr=subprocess.DEVNULL)
     for folder in folders:
-        for entry in os.scandir(folder):
-            if entry.is_dir(follow_symlinks=False):
-                shutil.rmtree(entry)
-            else:
-                os.remove(entry)
         os.utime(folder)
 
 
