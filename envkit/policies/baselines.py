@@ -23,6 +23,7 @@ from geo_distance import GeoDistanceConfig, GeoDistanceTaskset
 from geo_distance.pairs import BUILDERS
 from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTaskset
 from pandas_agentic_v1.families import FAMILIES
+from pandas_agentic_v1.family import habit
 
 Means = dict[str, dict[str, float]]
 """Mean reward by policy, then by tier or family."""
@@ -41,10 +42,11 @@ def main(quick: bool, full: bool, as_json: bool) -> None:
     per_tier, many, few = (4, 1, 1) if quick else (100, 20, 3)
     easy = PandasAgenticConfig().families
     hard = [family for family in FAMILIES if family not in (*easy, "wrangle")]
+    wrangle = _config(["wrangle"], many, depth=8, edition=2)
     groups = {
         f": share paid, {many} tasks a family": _config(easy, many),
         f" at difficulty 3: share paid, {few} tasks a family": _config(hard, few, difficulty=3),
-        f" at depth 8: share paid, {many} tasks a family": _config(["wrangle"], many, depth=8),
+        f", edition 2 at depth 8: share paid, {many} tasks a family": wrangle,
     }
     status(
         "Scoring scripted policies." if quick else "Scoring scripted policies, for a few minutes."
@@ -77,11 +79,13 @@ def _overview(per_tier: int) -> None:
         "A shortcut earns only where it is nearly right.",
     )
     mistakes = [score for score in pandas if score.policy not in ("solution", "doing nothing")]
-    _print(
+    means = _means(s._replace(policy="one mistake") if s in mistakes else s for s in pandas)
+    print_table(
         "pandas-agentic-v1: turn messy tables into a result file, with a shell",
-        _means(s._replace(policy="one mistake") if s in mistakes else s for s in pandas),
+        ["family", *means],
+        ([family, *(_cell(row, family) for row in means.values())] for family in FAMILIES),
         f"Reward on a task of each kind: 1 for the right file, else 0. {len(mistakes)} scripts\n"
-        "each made one common mistake, such as keeping duplicates or rounding a float.\n\n"
+        "each made one common mistake, such as keeping duplicates or rounding a float.\n"
         "`envkit baselines --full` scores every policy, on more tasks.",
     )
 
@@ -146,8 +150,9 @@ async def _pandas_scores(config: PandasAgenticConfig) -> list[Score]:
     scores = []
     for task in tasks:
         scripts = {"solution": task.solution(), "doing nothing": "", **task.slips()}
-        for policy, source in scripts.items():
-            scores.append(Score(policy, task.data.family, (await run_script(task, source)).reward))
+        for name, source in scripts.items():
+            trace = await run_script(task, source)
+            scores.append(Score(habit(name), task.data.family, trace.reward))
     return scores
 
 
@@ -163,8 +168,9 @@ def _means(scores: Iterable[Score]) -> Means:
 
 def _print(title: str, means: Means, note: str) -> None:
     columns = list(next(iter(means.values())))
-    rows = (
-        [policy, *(f"{row[column]:.2f}" if column in row else "" for column in columns)]
-        for policy, row in means.items()
-    )
+    rows = ([policy, *(_cell(row, column) for column in columns)] for policy, row in means.items())
     print_table(title, ["policy", *columns], rows, note)
+
+
+def _cell(row: dict[str, float], kind: str) -> str:
+    return f"{row[kind]:.2f}" if kind in row else ""

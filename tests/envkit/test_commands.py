@@ -16,12 +16,12 @@ def rows(printed):
 
 def test_the_first_screen_shows_that_only_right_answers_earn_in_full(envkit):
     lines = envkit("baselines", "--quick").splitlines()
-    assert len(lines) <= 22 and max(map(len, lines)) <= 80
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
     table = rows(lines)
     assert table["exact"] == ["1.00"] * len(TIERS)
     assert max(map(float, table["over the pole"])) < 0.5
-    assert table["solution"] == ["1.00"] * len(FAMILIES)
-    assert table["one mistake"] == table["doing nothing"] == ["0.00"] * len(FAMILIES)
+    assert table["family"] == ["solution", "doing nothing", "one mistake"]
+    assert {tuple(table[family]) for family in FAMILIES} == {("1.00", "0.00", "0.00")}
 
 
 def test_the_json_and_the_full_tables(envkit, monkeypatch):
