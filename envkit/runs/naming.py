@@ -40,8 +40,10 @@ def _ordered(runs: list[Run]) -> list[Run]:
 
 
 def _labels(runs: list[Run]) -> list[str]:
-    """Each path, without the folders that all have at the start or at the end."""
+    """The paths' last parts if those differ, or else all that they don't share at either end."""
     paths = [Path(abspath(run.name)).parts for run in runs]
+    if len({parts[-1] for parts in paths}) == len(paths):
+        return [parts[-1] for parts in paths]
     spare = min(map(len, paths)) - 1
     start = min(_shared(paths), spare)
     end = min(_shared([parts[::-1] for parts in paths]), spare - start)

@@ -64,7 +64,7 @@ def _curve(runs: list[Summary], env: str, figure: SubFigure) -> None:
         text, point = percent(solved["mean"]), (place, solved["mean"])
         axes.annotate(text, point, (-7, 6), textcoords="offset points", ha="right")
     places, rates = [place for place, _ in points], [solved["mean"] for _, solved in points]
-    axes.plot(places, rates, "o-", color=charts.BLUE, clip_on=False)
+    axes.plot(places, rates, "o-", color=charts.BLUE, clip_on=False, in_layout=False)
     labels = [printable(run.label) for run in runs]
     for place, run in enumerate(runs):
         if errored := run.environments[env][ALL].errored:

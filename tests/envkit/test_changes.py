@@ -63,7 +63,8 @@ def test_three_runs_are_plotted_as_a_curve(sweep, envkit, tmp_path):
         ("sft grpo base", "sft,grpo,base"),
         ("o/s-100/eval o/s-50/eval", "s-50,s-100"),
         ("b/run a/run a/run", "b,a,a (2)"),
-        ("a a/b", "a,a/b"),
+        ("a x/y/b", "a,b"),
+        ("a b/a", "a,b/a"),
         ("a/b", "b"),
     ],
 )

@@ -8,6 +8,7 @@ from envkit.cli import main
 from envkit.policies.geo import FORMULAS
 from envkit.runs.habits import OR, name_each
 from geo_distance.prompt import read_points
+from pandas_agentic_v1.family import habit as habit_of
 from samples import EASY, HARD, TIERS, geo_tasks, pandas_tasks
 from saved_runs import (
     GEO_RUN,
@@ -67,6 +68,23 @@ def test_a_slips_own_script_is_recognised(family, envkit, tmp_path):
     shown = envkit("show", run, 0).split(f"Task 0 ({family}")[1:]
     for slip, text in zip(slips, shown, strict=True):
         assert slip in shown_habits(text)
+
+
+def test_a_slip_at_two_steps_is_one_habit(envkit, tmp_path):
+    task, later = next(
+        (task, trap)
+        for seed in range(20)
+        for task in pandas_tasks(1, families=["wrangle"], edition=2, depth=10, seed=seed)
+        for trap in task.data.traps
+        if trap != habit_of(trap)
+    )
+    slips = task.slips()
+    run = scripted_run(tmp_path, [(task, slips[later]), (task, slips[habit_of(later)])])
+    found = report(envkit, run)
+    [row] = found["habits"]["pandas-agentic-v1"]["found"]
+    assert habit_of(later) in row["habit"].split(OR) and row["count"] == 2
+    assert found["steps"]["pandas-agentic-v1"].keys() == set(task.data.steps)
+    assert list(found["editions"]["pandas-agentic-v1"]) == ["2"]
 
 
 @pytest.mark.parametrize("formula", [name for name in FORMULAS if name != "exact"])

@@ -14,7 +14,7 @@ from envkit.tasks.row import Acting, File, Record, Row
 from pandas_agentic_v1 import grading
 from pandas_agentic_v1.compare import split_rows
 from pandas_agentic_v1.families import FAMILIES
-from pandas_agentic_v1.family import Recipe
+from pandas_agentic_v1.family import Recipe, habit
 from pandas_agentic_v1.faults import Difference, NoOutput, Wrong
 from pandas_agentic_v1.harness.program.blocks import find_block
 
@@ -154,12 +154,13 @@ def point(trace: Trace) -> None:
 
 def habits(row: Row, trace: Trace) -> list[str]:
     text, tolerance = trace.info["artifact"], row.scoring["float_tolerance"]
-    return [
-        slip
+    found = (
+        habit(slip)
         for slip, wrong in _wrong_files(row.model_dump_json()).items()
         if text == wrong
         or not grading.find_fault(row.kind, text, wrong, tolerance, row.plan or None)
-    ]
+    )
+    return list(dict.fromkeys(found))
 
 
 def differences(row: Row, trace: Trace) -> list[tuple[str, str, str]]:
