@@ -36,7 +36,7 @@ function render() {
     linkedFor = address({});
     filter(state());
   }
-  open(state().get("task"), state().get("rollout"));
+  display(state().get("task"), state().get("rollout"));
 }
 
 function filter(wanted) {
@@ -60,7 +60,7 @@ function listed() {
   return rollouts.filter(({ line }) => !line.hidden);
 }
 
-function open(task, name) {
+function display(task, name) {
   if (!task && !name) {
     if (dialog.open) dialog.close();
     // After Previous, Next or a shared link, the browser doesn't know where the reader was.
