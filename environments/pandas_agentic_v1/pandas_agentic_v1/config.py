@@ -94,7 +94,7 @@ class PandasAgenticConfig(vf.TasksetConfig):
             family = FAMILIES[name]
             if self.num_rows not in (rows := getattr(family, "ROWS", [self.num_rows])):
                 raise ValueError(f"num_rows must be from {rows[0]} to {rows[-1]} for {name}")
-            if check := getattr(family, "check", None):
+            if check := getattr(family, "check_knobs", None):
                 for depth in _as_list(self.depth):
                     check(self._knobs(1, depth))
         return self

@@ -75,7 +75,7 @@ class Family(Protocol):
 
     - `ROWS`, the range of `num_rows` that it allows;
     - `SETTINGS`, those that it reads and most families don't;
-    - `check(knobs)`, which raises `ValueError` for settings that it can't meet.
+    - `check_knobs(knobs)`, which raises `ValueError` for settings that it can't meet.
     """
 
     def generate(self, rng: Random, knobs: Knobs) -> Problem:

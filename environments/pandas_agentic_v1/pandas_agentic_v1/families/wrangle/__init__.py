@@ -49,7 +49,7 @@ class Wrangle:
             raise ValueError("each wrangle task has a solution of its own, so its plan is needed")
         return _read_plan(plan)
 
-    def check(self, knobs: Knobs) -> None:
+    def check_knobs(self, knobs: Knobs) -> None:
         if knobs.edition not in EDITIONS:
             raise ValueError(f"edition must be one of {', '.join(map(str, EDITIONS))}")
         if (knobs.steps, knobs.skip_steps, knobs.domains) != (None, None, None):

@@ -1,6 +1,7 @@
 """Pieces of a request's English and of a solution's source."""
 
 import json
+import re
 from collections.abc import Iterable
 from random import Random
 
@@ -14,7 +15,12 @@ WORDINGS = {"train": (0, 1), "test": (2,), "all": (0, 1, 2)}
 def in_words(rng: Random, split: Split, sentences: Iterable[Sentence]) -> str:
     """All in the same one of the split's wordings."""
     wording = rng.choice(WORDINGS[split])
-    return " ".join(sentence[wording] for sentence in sentences)
+    return with_articles(" ".join(sentence[wording] for sentence in sentences))
+
+
+def with_articles(text: str) -> str:
+    """A template can't know whether its noun starts with a vowel."""
+    return re.sub(r"\b([Aa]) (?=`?[aeio])", r"\1n ", text)
 
 
 def series(phrases: Iterable[str], joiner: str = "and") -> str:
