@@ -97,3 +97,19 @@ def test_code_that_no_tool_ran_names_the_setting(reply, told, envkit, tmp_path):
     assert ("1 of the 8 rollouts in run wrote code in a reply" in printed) == told
     for text in (printed, envkit("show", run, 7)):
         assert ('actions = "code_blocks"' in text) == told
+
+
+@pytest.mark.parametrize(
+    ("output", "finish", "verdict"),
+    [
+        ("Traceback\nKeyError: 'a'\n", "stop", "crashed: .* not written: KeyError: 'a'"),
+        ("SyntaxError: never closed", "length", "cut off: .* before max_tokens"),
+        ("42", "stop", "cut off: .* before max_turns"),
+    ],
+)
+def test_a_last_script_that_raised_was_not_cut_off(output, finish, verdict, envkit, tmp_path):
+    def change(trace):
+        trace["stop_condition"], trace["info"]["unseen_output"] = "max_turns", output
+        trace["calls"][-1]["finish_reason"] = finish
+
+    assert re.search(verdict, envkit("show", altered(PANDAS_RUN, tmp_path, 7, change), 7))

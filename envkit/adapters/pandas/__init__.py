@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -29,6 +30,7 @@ COLUMNS: Sequence[str] = ("closeness", "partial_credit")
 BANDS: Mapping[str, str] = {}
 SCORING = {"float_tolerance": 0.001, "partial_credit": 0.0}
 BENCHMARK_SEED = 20260827
+RAISED = re.compile(r"(?m)^[\w.]*(?:Error|Exception)\b.{,200}")
 
 
 def taskset(settings: Mapping[str, Any]) -> vf.Taskset:
@@ -132,6 +134,8 @@ def failure(trace: Trace) -> tuple[str, str]:
     limit = trace.stop_condition or ""
     if trace.calls and trace.calls[-1].finish_reason == "length":
         limit = "max_tokens"
+    elif failure == "no file" and (errors := RAISED.findall(trace.info.get("unseen_output", ""))):
+        return "crashed", f"{reason}: {errors[-1]}"
     if failure == "no file" and (
         limit.startswith("max_") or limit.endswith(("_timeout", "_length"))
     ):
