@@ -14,5 +14,6 @@ FAMILIES: dict[str, Family] = {
         "settle",
         "fees",
         "wrangle",
+        "investigate",
     ]
 }

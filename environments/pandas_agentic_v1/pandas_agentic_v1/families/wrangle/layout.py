@@ -131,6 +131,10 @@ class Layout(NamedTuple):
             return lambda time: time.strftime(form)
         if meaning in DECIMALS:
             return float if self.json_lines else self.amount
+        if (
+            meaning in INTEGERS and self.decimal != "."
+        ):  # after a slip or a defect, it may not be one
+            return lambda value: str(value).replace(".", self.decimal)
         return lambda value: value
 
     def _reader(self, name: str, meaning: Meaning) -> Callable[[Any], Any]:

@@ -66,7 +66,9 @@ class Plan:
 
     def reference(self, files: Files, slip: str = "") -> str:
         inputs = self.read(files)
-        rows = next(iter(inputs.values()))
+        return self.result(next(iter(inputs.values())), inputs, slip)
+
+    def result(self, rows: Rows, inputs: Inputs, slip: str = "") -> str:
         for step, its_slip in self._steps_with(slip):
             rows = step.run(rows, inputs, its_slip)
         return self.write(rows)

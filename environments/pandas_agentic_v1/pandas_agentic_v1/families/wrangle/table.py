@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from math import floor
 from operator import itemgetter
+from types import NoneType
 from typing import Any, NamedTuple
 
 from pandas_agentic_v1.families.wrangle.domain import DECIMALS, Meaning
@@ -40,7 +41,7 @@ def computed(rows: Rows, name: str, value: Callable[..., Any], *sources: str) ->
     """With a column made from others, which is missing wherever one of them is."""
     cells = zip(*([row[source] for row in rows] for source in sources), strict=True)
     return [
-        {**row, name: None if any(cell is None for cell in given) else value(*given)}
+        {**row, name: None if NoneType in map(type, given) else value(*given)}
         for row, given in zip(rows, cells, strict=True)
     ]
 

@@ -83,10 +83,11 @@ class Join(Step):
         if slip != NULL_KEYS:
             parties.pop((None,), None)
         unmatched: Rows = [] if slip == INNER else [{self.column: None}]
+        most = 1 if self.repeats and slip != FAN_OUT else None
         return [
             {**row, self.column: party[self.column]}
             for row in rows
-            for party in parties.get((row[self.key],), unmatched)[: None if slip == FAN_OUT else 1]
+            for party in parties.get((row[self.key],), unmatched)[:most]
         ]
 
     def pandas(self, slip: str) -> str:

@@ -97,6 +97,8 @@ class LocalDay(Step):
 class Month(Step):
     column: str
     name: str
+    written: bool = True
+    """Whether the column is text, and not a time."""
 
     READS = ("column",)
     WRITES = ("name",)
@@ -118,6 +120,11 @@ class Month(Step):
         )
 
     def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        if not self.written:
+            return computed(
+                rows, self.name, lambda time: f"{time.year}-{time.month:02}", self.column
+            )
+
         def label(written: str) -> str:
             day, month, year = written.split("/")
             return f"{year}-{day if slip and int(day) <= 12 else month}"
@@ -126,4 +133,6 @@ class Month(Step):
 
     def pandas(self, slip: str) -> str:
         dates = f'pd.to_datetime(df["{self.column}"], format="{"mixed" if slip else "%d/%m/%Y"}")'
+        if not self.written:
+            dates = f'df["{self.column}"]'
         return f'df["{self.name}"] = {dates}.dt.strftime("%Y-%m")'

@@ -1,0 +1,98 @@
+"""A one-line question, a handbook of facts, and exports that may break some of them unannounced.
+
+All that the agent is told is drawn before any defect, so none of it can tell whether there is one.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+from random import Random
+
+from pandas_agentic_v1.families.investigate.book import Book
+from pandas_agentic_v1.families.investigate.case import Case
+from pandas_agentic_v1.families.investigate.handbook import write_handbook
+from pandas_agentic_v1.families.investigate.rule import Rule
+from pandas_agentic_v1.families.investigate.terms import Question, draw_terms
+from pandas_agentic_v1.families.investigate.traps import find_traps
+from pandas_agentic_v1.families.investigate.world import World, draw_world
+from pandas_agentic_v1.families.wrangle.domains import DOMAINS
+from pandas_agentic_v1.families.wrangle.editions.second import EDITION
+from pandas_agentic_v1.families.wrangle.plan import Plan
+from pandas_agentic_v1.families.wrangle.table import Columns, Inputs
+from pandas_agentic_v1.families.wrangle.wording import in_words
+from pandas_agentic_v1.family import Files, Knobs, Problem, first_fair
+
+CLEAN_SHARE = 0.25
+MOST_DEFECTS = {1: 1, 2: 3, 3: 5}
+
+_read_case = lru_cache(Case.from_json)
+
+
+class Investigate:
+    SETTINGS = ("split", "domains")
+
+    def generate(self, rng: Random, knobs: Knobs) -> Problem:
+        domain = rng.choice(EDITION.domains_for(knobs))
+        world, (question, terms) = (
+            draw_world(rng, DOMAINS[domain], knobs.mess_rate),
+            draw_terms(rng),
+        )
+        case = _case(world, question)
+        asking = question.words(world.book, DOMAINS[domain].owner, case.OUTPUT)
+        prompt = in_words(rng, knobs.split, [asking])
+        handbook = write_handbook(rng, knobs.split, world, terms, case.rules)
+
+        truth = {name: table.rows for name, (_, table) in world.files.items()}
+        events = [row for name in world.book.exports for row in truth[name]]
+        key = case.answering.result(events, truth)
+
+        luck = rng.random() if knobs.quantile is None else knobs.quantile
+        count = 0 if luck < CLEAN_SHARE else rng.randint(1, MOST_DEFECTS[knobs.difficulty])
+        harmful = [r for r in case.rules if not r.HARMS or question.needs.intersection(r.HARMS)]
+
+        def draw() -> Problem | None:
+            chosen = rng.sample(harmful, count)
+            planted = [rule for rule in case.rules if rule in chosen]
+            files = {"handbook.md": handbook, **_write(rng, world, planted)}
+            if not (traps := find_traps(case, files, key, planted)):
+                return None
+            plan = replace(case, traps=traps).to_json()
+            return Problem(
+                prompt, files, key, tuple(traps), plan, domain, difficulty=knobs.difficulty
+            )
+
+        return first_fair(draw)
+
+    def recipe(self, plan: str | None) -> Case:
+        if plan is None:
+            raise ValueError("each investigate task has its own solution, so its plan is needed")
+        return _read_case(plan)
+
+    def check_knobs(self, knobs: Knobs) -> None:
+        EDITION.check_domains(knobs)
+
+
+def _case(world: World, question: Question) -> Case:
+    book = world.book
+    files = {
+        name: (world.files[name][0], _as_read(book, world.files[name][1].columns))
+        for name in [*book.exports, book.parties, book.prices]
+    }
+    return Case.of(book, Plan(files, question.steps(book), question.columns(book), {}, {}))
+
+
+def _as_read(book: Book, columns: Columns) -> Columns:
+    """A count that has changed places with an amount is not whole."""
+    return {name: "level" if name == book.units else its for name, its in columns.items()}
+
+
+def _write(rng: Random, world: World, planted: list[Rule]) -> Files:
+    inputs: Inputs = {name: [*map(dict, table.rows)] for name, (_, table) in world.files.items()}
+    for rule in reversed(planted):
+        rule.damage(rng, inputs)
+    return {
+        name: layout.write(table._replace(rows=inputs[name]))
+        for name, (layout, table) in world.files.items()
+    }
+
+
+FAMILY = Investigate()

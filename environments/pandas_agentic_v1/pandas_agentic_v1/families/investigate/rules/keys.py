@@ -1,0 +1,129 @@
+"""Rules about labels, and about the parties that rows refer to."""
+
+import re
+from datetime import timedelta
+from difflib import get_close_matches
+from operator import itemgetter
+from random import Random
+
+from pandas_agentic_v1.families.investigate.rule import Rule, mended
+from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, grouped, present
+
+
+class Respelled(Rule):
+    FACT = (
+        "`{item}` is {label_words}. These are all different things.",
+        "There are five distinct values of `{item}`, and each {noun} has one: {label_words}.",
+        "A {noun}'s `{item}` can only be {label_words}, no two of which mean the same.",
+    )
+    DEFECT, DECOY = "a label respelled", "two labels that are alike"
+    HARMS = ("item",)
+    TITLE = "Every label is a listed one"
+    CHECK = 'labels = {label_list}\nbad = ~df["{item}"].isin(labels)'
+    REPAIR = """\
+for label in df.loc[bad, "{item}"].unique():
+    [near] = difflib.get_close_matches(label.lower(), [known.lower() for known in labels], 1)
+    df.loc[df["{item}"] == label, "{item}"] = next(x for x in labels if x.lower() == near)"""
+    OVERDO = 'df["{item}"] = df["{item}"].replace(labels[-1], labels[0])'
+    EVIDENCE = 'print(df.groupby("{item}")["{time}"].agg(["size", "min", "max"]))'
+    FINDING = "{count} rows have a `{item}` that isn't listed. It is a listed one, spelled anew."
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        book, rows = self.book, self.all_rows(inputs)
+        label = rng.choice(book.labels[1:-1])
+        spellings = [label.upper(), label + label[-1], f"{label}."]
+        spelling = rng.choice([each for each in spellings if each != label])
+        for row in rows[rng.randrange(len(rows) // 4, len(rows) * 5 // 6) :]:
+            if row[book.item] == label:
+                row[book.item] = spelling
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        item, known = self.book.item, {label.casefold(): label for label in self.book.labels}
+        meant = {
+            label: known[get_close_matches(label.casefold(), known)[0]]
+            for label in set(present(rows, item)) - {*self.book.labels}
+        }
+        return mended(rows, item, lambda row: row[item] in meant, lambda row: meant[row[item]])
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        item, labels = self.book.item, self.book.labels
+        return mended(rows, item, lambda row: row[item] == labels[-1], lambda row: labels[0])
+
+
+class Padded(Rule):
+    FACT = (
+        "Every {noun} belongs to a {party} in `{parties}`, by `{ref}`. Some {party}s have none.",
+        "Each `{ref}` in the exports is that of a {party} in `{parties}`, though not every "
+        "{party} has {noun}s.",
+        "`{parties}` lists all {party}s, idle ones too, and a {noun}'s `{ref}` is always one of "
+        "theirs.",
+    )
+    DEFECT = "ids padded or in another case"
+    HARMS = ("tier",)
+    TITLE = "Every {party} is known"
+    CHECK = 'bad = df["{ref}"].notna() & ~df["{ref}"].isin({parties_df}["{ref}"])'
+    REPAIR = (
+        'df["{ref}"] = df["{ref}"].str.strip().str.upper()'
+        r'.str.replace(r"^(\D+)0+", r"\1", regex=True)'
+    )
+    EVIDENCE = """\
+print("unknown", df.loc[bad, "{ref}"].head(4).tolist())
+print("listed", {parties_df}["{ref}"].head(4).tolist())"""
+    FINDING = "{count} rows write `{ref}` unlike `{parties}` does, so I put it in that form."
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        pattern, replacement = rng.choice([(r"(?<=\D)(?=\d)", "00"), (r"$", "  "), (r"^", "")])
+        for row in self.an_export(rng, inputs):
+            ref = re.sub(pattern, replacement, row[self.book.ref])
+            row[self.book.ref] = ref if replacement else ref.lower()
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        ref = self.book.ref
+        known = {None, *present(inputs[self.book.parties], ref)}
+
+        def listed(written: str) -> str:
+            letters = written.rstrip("0123456789 ")
+            return f"{letters.upper()}{int(written[len(letters) :])}"
+
+        return mended(rows, ref, lambda row: row[ref] not in known, lambda row: listed(row[ref]))
+
+
+class Stale(Rule):
+    FACT = (
+        "A {party} has one current row in `{parties}`, and `{updated}` is the day on which a row's "
+        "details were recorded. Different {party}s can have the same `{name}`.",
+        "At any time a `{ref}` has one set of details, which `{updated}` dates. A `{name}` is "
+        "often shared by several {party}s.",
+        "`{parties}` holds the present details of each {party}, once, with the date when they took "
+        "effect in `{updated}`. `{name}` is not unique.",
+    )
+    DEFECT, DECOY = "a party listed twice", "two parties with one name"
+    HARMS = ("tier",)
+    TITLE = "Each {party} has one row"
+    CHECK = """\
+newest = {parties_df}.groupby("{ref}")["{updated}"].transform("max")
+bad = {parties_df}["{updated}"] < newest"""
+    REPAIR = "{parties_df} = {parties_df}[~bad]"
+    OVERDO = '{parties_df} = {parties_df}.drop_duplicates("{name}")'
+    EVIDENCE = """\
+twice = {parties_df}["{ref}"].isin({parties_df}.loc[bad, "{ref}"].head(3))
+print({parties_df}.loc[twice, ["{ref}", "{tier}", "{updated}"]].to_string(index=False))"""
+    FINDING = "{count} {party}s have an older row as well. The one with the later date is current."
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        book, parties = self.book, inputs[self.book.parties]
+        tiers = present(parties, book.tier)
+        for party in rng.sample(parties, rng.randint(15, 40)):
+            before = party[book.updated] - timedelta(rng.randint(20, 600))
+            old = {**party, book.tier: rng.choice(tiers), book.updated: before}
+            parties.insert(parties.index(party) + rng.randrange(2), old)
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        versions = grouped(inputs[self.book.parties], self.book.ref).values()
+        inputs[self.book.parties] = [max(v, key=itemgetter(self.book.updated)) for v in versions]
+        return rows
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        namesakes = grouped(inputs[self.book.parties], self.book.name).values()
+        inputs[self.book.parties] = [first for first, *_ in namesakes]
+        return rows

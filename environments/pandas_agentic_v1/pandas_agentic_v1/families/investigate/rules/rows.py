@@ -1,0 +1,135 @@
+"""Rules about what a row of an export is."""
+
+from random import Random
+
+from pandas_agentic_v1.families.investigate.book import CANCELLED, EXPORT, NORMAL
+from pandas_agentic_v1.families.investigate.rule import Rule, mended
+from pandas_agentic_v1.families.wrangle.table import Inputs, Row, Rows, grouped, present
+
+
+class TotalRows(Rule):
+    FACT = (
+        "Each row of an export is one {noun}, and every {noun} has its `{id}`. A single one can "
+        "be many times the usual size.",
+        "A row stands for a single {noun}, which is given its `{id}` when it is entered. Now and "
+        "then one is very large.",
+        "No {noun} is without `{id}`, and a line is never more than one {noun}, though the "
+        "biggest dwarf the rest.",
+    )
+    DEFECT, DECOY = "total rows among the data", "the largest real row"
+    TITLE = "Every row has an id"
+    CHECK = 'bad = df["{id}"].isna()'
+    REPAIR = "df = df[~bad]"
+    OVERDO = 'df = df[df["{total}"] < df["{total}"].max()]'
+    EVIDENCE = """\
+days = df[df["{time}"].dt.date.isin(df.loc[bad, "{time}"].dt.date)]
+print(days.groupby([bad.rename("no id"), "{item}"])["{total}"].sum().round(2).unstack(0))"""
+    FINDING = (
+        "{count} rows have no id and equal the sums of their days' rows. They are totals, and go."
+    )
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        book, rows = self.book, self.an_export(rng, inputs)
+        day = rng.choice(rows)[book.time].date()
+        that_day = [row for row in self.all_rows(inputs) if row[book.time].date() == day]
+        place = max(n for n, row in enumerate(rows) if row[book.time].date() == day) + 1
+        for (item,), its in grouped(that_day, book.item).items():
+            sums = {c: sum(present(its, c)) for c in (book.units, book.total, book.fee, book.extra)}
+            closing = its[0][book.time].replace(hour=23, minute=59, second=59)
+            rows.insert(place, dict.fromkeys(its[0]) | sums | {book.item: item, book.time: closing})
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        return [row for row in rows if row[self.book.id]]
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        largest = max(present(rows, self.book.total))
+        return [row for row in rows if row[self.book.total] < largest]
+
+
+class SwappedColumns(Rule):
+    FACT = (
+        "`{units}` is a whole number from 1 to {most_units}. The order of an export's columns "
+        "can vary.",
+        "`{units}` is always whole, at least 1 and at most {most_units}. Exports don't all have "
+        "their columns in one order.",
+        "There are no fractions or blanks in `{units}`, which lies between 1 and {most_units}. "
+        "Column order is not fixed.",
+    )
+    DEFECT, DECOY = "two columns swapped", "columns in another order"
+    HARMS = ("units", "fee")
+    TITLE = "Counts are whole, in every export"
+    CHECK = 'bad = (df["{units}"] % 1 != 0).groupby(df["export"]).transform("any")'
+    REPAIR = """\
+pair = df[["{units}", "{fee}"]].astype(float)
+df["{units}"] = pair["{units}"].mask(bad, pair["{fee}"])
+df["{fee}"] = pair["{fee}"].mask(bad, pair["{units}"])"""
+    OVERDO = """\
+odd = df["export"] == {reordered}
+df.loc[odd, ["{units}", "{fee}"]] = df.loc[odd, ["{fee}", "{units}"]].to_numpy()"""
+    EVIDENCE = """\
+whole = df[["{units}", "{fee}"]] % 1 == 0
+print(whole.groupby(df["export"]).mean().round(2).add_prefix("share whole, "))"""
+    FINDING = (
+        "In one export of {count} rows, `{units}` has fractions and `{fee}` has none, unlike the "
+        "other two. Those columns have changed places."
+    )
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        files = [f for n, f in enumerate(self.book.exports, start=1) if n != self.book.reordered]
+        rows = inputs[rng.choice(files)]
+        rows[:] = map(self._swapped, rows)
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        units = self.book.units
+        bad = {row[EXPORT] for row in rows if row[units] is None or row[units] % 1}
+        rows = [self._swapped(row) if row[EXPORT] in bad else row for row in rows]
+        return mended(rows, units, lambda row: row[EXPORT] in bad, lambda row: int(row[units]))
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        return [self._swapped(row) if row[EXPORT] == self.book.reordered else row for row in rows]
+
+    def _swapped(self, row: Row) -> Row:
+        return {**row, self.book.units: row[self.book.fee], self.book.fee: row[self.book.units]}
+
+
+class SentAgain(Rule):
+    FACT = (
+        "One `{id}` is one {noun}. An export is run just after its month ends, and shows {noun}s "
+        "as they then stood; they can be amended later. Two that are entered together get an id "
+        "each, even if all else is the same.",
+        "A {noun} keeps its `{id}` when it is amended, and no other ever gets that id. Each "
+        "month's export is a picture of the system on the day after. Identical {noun}s at the "
+        "same moment do happen, under different ids.",
+        "`{id}` identifies the {noun}, whose details may change after an export has been taken; "
+        "exports are taken monthly, in turn. Different ids are different {noun}s, however alike.",
+    )
+    DEFECT, DECOY = "rows sent again, changed", "twins with different ids"
+    TITLE = "No id comes twice"
+    CHECK = 'bad = df["{id}"].notna() & df.duplicated("{id}", keep="last")'
+    REPAIR = "df = df[~bad]"
+    OVERDO = 'df = df.drop_duplicates(df.columns.drop("{id}"))'
+    EVIDENCE = """\
+both = df[df["{id}"].isin(df.loc[bad, "{id}"].head(3))].sort_values(["{id}", "export"])
+print(both[["{id}", "export", "{status}", "{units}", "{fee}"]].to_string(index=False))"""
+    FINDING = (
+        "{count} ids come again in a later export, which shows them as amended. I keep that one."
+    )
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        book, first = self.book, rng.randrange(2)
+        earlier, later = (inputs[file] for file in book.exports[first : first + 2])
+        again, fees = earlier[-rng.randint(30, 90) :], present(earlier, book.fee)
+        later[:0] = map(dict, again)
+        for row in again:
+            if row[book.fee] and rng.random() < 0.7:
+                row[book.fee] = rng.choice(fees)
+            if row[book.status] == CANCELLED:
+                row[book.status] = NORMAL
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        latest = {row[self.book.id]: row for row in rows}
+        return [row for row in rows if not row[self.book.id] or latest[row[self.book.id]] is row]
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        others = (name for name in rows[0] if name != self.book.id)
+        return [first for first, *_ in grouped(rows, *others).values()]

@@ -1,0 +1,118 @@
+"""Rules about when things happened."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+from operator import itemgetter
+from random import Random
+
+from pandas_agentic_v1.families.investigate.book import CLOSES, CLOSES_LATE, OPENS
+from pandas_agentic_v1.families.investigate.rule import Rule, mended
+from pandas_agentic_v1.families.wrangle.table import Inputs, Rows, present
+
+OFFSETS = (-11, -10, 7, 8, 9, 10)
+"""Hours. Each takes some of a working day across midnight."""
+
+
+class Clock(Rule):
+    FACT = (
+        "Each {noun} is entered between 08:00 and 20:00 UTC, or up to 23:00 "
+        'if `{source}` is "{late_source}".',
+        'Every `{source}` opens at 08:00 UTC. "{late_source}" closes at 23:00, and the others at '
+        "20:00.",
+        "Nothing is entered before 08:00 UTC or after 20:00, except that the `{source}` "
+        '"{late_source}" stays open to 23:00.',
+    )
+    DEFECT, DECOY = "a clock in another zone", "a source with longer hours"
+    TITLE = "Times are within opening hours"
+    CHECK = """\
+hour, closes = df["{time}"].dt.hour, 20 + 3 * (df["{source}"] == "{late_source}")
+bad = df["{source}"].notna() & ((hour < 8) | (hour >= closes))"""
+    REPAIR = """\
+for source in df.loc[bad, "{source}"].unique():
+    its = df["{source}"] == source
+    [shift] = [h for h in range(-12, 12) if ((hour + h) % 24).between(8, closes - 1)[its].all()]
+    df.loc[its, "{time}"] += pd.Timedelta(hours=shift)"""
+    OVERDO = 'df = df[df["{time}"].dt.hour < 20]'
+    EVIDENCE = """\
+for source, hours in hour.groupby(df["{source}"]):
+    print(source, sorted(hours.unique().tolist()))"""
+    FINDING = (
+        "{count} rows are out of hours. One `{source}` has its whole day shifted, so its clock is "
+        "in another zone, and one offset brings it back."
+    )
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        book, rows = self.book, self.all_rows(inputs)
+        source = rng.choice(sorted(set(present(rows, book.source)) - {book.late_source}))
+        offset = timedelta(hours=rng.choice(OFFSETS))
+        for row in rows:
+            if row[book.source] == source:
+                row[book.time] += offset
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        time, source = self.book.time, self.book.source
+        seen, shifts = {(row[source], row[time].hour) for row in rows if row[source]}, {}
+        for name, hour in seen:
+            closes = CLOSES_LATE if name == self.book.late_source else CLOSES
+            if not OPENS <= hour < closes:
+                [first] = (h for its, h in seen if its == name and (its, (h - 1) % 24) not in seen)
+                shifts[name] = timedelta(hours=(OPENS - first + 12) % 24 - 12)
+        return mended(
+            rows, time, lambda r: r[source] in shifts, lambda r: r[time] + shifts[r[source]]
+        )
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        return [row for row in rows if row[self.book.time].hour < CLOSES]
+
+
+class DayMonth(Rule):
+    FACT = (
+        "Ids are handed out in order, so a higher `{id}` never has an earlier `{time}`. A busy "
+        "day can have several times the usual number of {noun}s.",
+        "`{id}` rises with `{time}`. Some days are far busier than others.",
+        "Sorting by `{id}` puts the {noun}s in order of `{time}`. The odd day sees a rush of them.",
+    )
+    DEFECT, DECOY = "day and month swapped", "a busy day"
+    TITLE = "Ids rise with time"
+    CHECK = """\
+near = df["{time}"].groupby(df["{id}"].rank() // 200).transform("median")
+bad = (df["{time}"] - near).abs() > pd.Timedelta(days=15)"""
+    REPAIR = """\
+swapped = df.loc[bad, "{time}"].dt.strftime("%Y-%d-%m %H:%M:%S")
+df.loc[bad, "{time}"] = pd.to_datetime(swapped, format="%Y-%m-%d %H:%M:%S")"""
+    OVERDO = """\
+day = df["{time}"].dt.normalize()
+df = df[day != day.value_counts().idxmax()]"""
+    EVIDENCE = """\
+ordered, place = df.sort_values("{id}"), bad[df.sort_values("{id}").index].to_numpy().argmax()
+print(ordered[["{id}", "{time}"]].iloc[place - 2 : place + 2].to_string(index=False))"""
+    FINDING = (
+        "{count} rows are dated far from their neighbours by id, and fit them with day and month "
+        "swapped."
+    )
+
+    def damage(self, rng: Random, inputs: Inputs) -> None:
+        time, rows = self.book.time, self.an_export(rng, inputs)
+        day = rng.choice([day for day in range(2, 13) if day != rows[0][time].month])
+        for row in rows:
+            if row[time].day == day:
+                row[time] = _swapped(row[time])
+
+    def apply(self, rows: Rows, inputs: Inputs, slip: str) -> Rows:
+        key, time, strays = self.book.id, self.book.time, set()
+        ordered = sorted((row for row in rows if row[key]), key=itemgetter(key))
+        last, far = ordered[0][time], timedelta(days=15)
+        for row in ordered:
+            if abs(row[time] - last) > far:
+                strays.add(row[key])
+            else:
+                last = row[time]
+        return mended(rows, time, lambda row: row[key] in strays, lambda row: _swapped(row[time]))
+
+    def overdo(self, rows: Rows, inputs: Inputs) -> Rows:
+        [(busiest, _)] = Counter(row[self.book.time].date() for row in rows).most_common(1)
+        return [row for row in rows if row[self.book.time].date() != busiest]
+
+
+def _swapped(time: datetime) -> datetime:
+    return time.replace(month=time.day, day=time.month)
