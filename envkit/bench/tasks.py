@@ -30,6 +30,14 @@ def figures(quick: bool) -> Iterator[Figure]:
     yield Figure("wrangle: a task at depth 4, CPU ms", first, 2 * settle, "two settle, level 3")
     yield Figure("wrangle: the same in edition 2, CPU ms", second, first, "edition 1")
 
+    def seconds_each(**settings: Any) -> float:
+        return cpu_seconds(partial(_stream, plans, difficulty=3, **settings)) / plans
+
+    investigate, fees = in_turns(
+        quick, *(partial(seconds_each, families=[name]) for name in ("investigate", "fees"))
+    )
+    yield Figure("investigate: a task at level 3, CPU s", investigate, fees, "fees, level 3")
+
     workloads: list[tuple[str, Callable[[int], object], int]] = [
         (
             f"wrangle: {plans} edition 2 tasks of {plan_rows} rows, graded",
