@@ -87,6 +87,19 @@ def test_a_slip_at_two_steps_is_one_habit(envkit, tmp_path):
     assert list(found["editions"]["pandas-agentic-v1"]) == ["2"]
 
 
+def test_ignored_defects_and_over_cleaned_decoys_are_named(envkit, tmp_path):
+    tasks = pandas_tasks(4, families=["investigate"], difficulty=2)
+    attempts, named = [], []
+    for prefix in ("ignored: ", "over-cleaned: "):
+        task, trap = next((t, x) for t in tasks for x in t.data.traps if x.startswith(prefix))
+        attempts.append((task, task.slips()[trap]))
+        named.append(trap)
+    found = report(envkit, scripted_run(tmp_path, attempts))
+    labels = [row["habit"] for row in found["habits"]["pandas-agentic-v1"]["found"]]
+    assert set(named) <= set(OR.join(labels).split(OR))
+    assert found["difficulties"]["pandas-agentic-v1"]["2"]["scored"] == 2
+
+
 @pytest.mark.parametrize("formula", [name for name in FORMULAS if name != "exact"])
 def test_a_wrong_formula_is_named_though_its_answers_are_rounded(formula, envkit, tmp_path):
     lines = []
