@@ -70,9 +70,30 @@ def test_the_families_that_are_as_in_the_first_version():
     check(pandas_digests(hard), "972082ba33dab5be 64504c6bd0f61dcb da0cc6d0ddc2fad1")
 
 
-def test_wrangle():
-    config = tomllib.loads((REPO / "configs/eval/pandas-agentic-v1-wrangle.toml").read_text())
-    check(
-        pandas_digests(pandas_tasks(**config["env"]["taskset"])),
-        "d25b94ab59277a0d 8f7cfcd083e5f65e 7e0534c6bb26e40f",
-    )
+def eval_settings(name):
+    return tomllib.loads((REPO / f"configs/eval/{name}.toml").read_text())["env"]["taskset"]
+
+
+BENCHMARK = eval_settings("pandas-agentic-v1-wrangle")
+TRAINING = {**BENCHMARK, "split": "train", "seed": 1001, "num_tasks": 80, "mess_rate": 0.4}
+
+
+@pytest.mark.parametrize(
+    ("settings", "frozen", "expected"),
+    [
+        ({**BENCHMARK, "edition": 1}, "@F0@", "@E0@"),
+        ({**TRAINING, "edition": 1}, "@F1@", "@E1@"),
+        (BENCHMARK, "@F2@", "@E2@"),
+        (TRAINING, "@F3@", "@E3@"),
+    ],
+)
+def test_wrangle(settings, frozen, expected):
+    """`frozen` must never change. The rest may, when a request's grammar is corrected."""
+    tasks = pandas_tasks(**settings)
+    assert digest((t.data.files, t.data.key, t.data.plan, t.data.traps) for t in tasks) == frozen
+    check(pandas_digests(tasks), expected)
+
+
+def test_investigate():
+    settings = {**eval_settings("pandas-agentic-v1-investigate"), "num_tasks": 9}
+    check(pandas_digests(pandas_tasks(**settings)), "@E4@")

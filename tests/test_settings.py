@@ -94,8 +94,31 @@ def test_the_widest_band_that_pays_nothing_for_0_gives_no_warning():
 
 def test_a_list_may_come_as_text():
     assert GeoDistanceConfig(tiers='["polar"]').tiers == ["polar"]
-    config = PandasAgenticConfig(families='["fees"]', difficulty="[1, 3]", depth="2")
-    assert (config.families, config.difficulty, config.depth) == (["fees"], [1, 3], 2)
+    config = PandasAgenticConfig(
+        families='["wrangle"]', difficulty="[1, 3]", depth="1", edition=2, steps='["pivot"]'
+    )
+    assert (config.families, config.difficulty, config.depth) == (["wrangle"], [1, 3], 1)
+    assert config.steps == ["pivot"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "users"),
+    [
+        ({"depth": 2}, "wrangle"),
+        ({"edition": 2}, "wrangle"),
+        ({"steps": ["pivot"]}, "wrangle"),
+        ({"families": ["investigate"], "skip_steps": ["pivot"]}, "wrangle"),
+        ({"split": "test"}, "wrangle or investigate"),
+        ({"domains": ["hotel"]}, "wrangle or investigate"),
+    ],
+)
+def test_a_setting_that_no_listed_family_reads_gets_a_warning(settings, users):
+    with pytest.warns(UserWarning, match=f"{[*settings][-1]} has no effect unless .* has {users}$"):
+        PandasAgenticConfig(**settings)
+
+
+def test_a_saved_config_which_spells_out_every_default_gets_none():
+    assert PandasAgenticConfig(**PandasAgenticConfig().model_dump()).depth == 4
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.parametrize("family", FAMILIES)
 
 @cache
 def tasks(family):
-    return pandas_tasks(40, families=[family], difficulty=[2, 3, 1], depth=[4, 8, 1])
+    settings = {"depth": [4, 8, 1], "edition": 2} if family == "wrangle" else {}
+    return pandas_tasks(40, families=[family], difficulty=[2, 3, 1], **settings)
 
 
 def is_json(task):
@@ -52,7 +53,7 @@ def test_a_slips_wrong_file_is_what_its_script_writes(family):
 async def test_setup_to_score(family, host):
     task = tasks(family)[0]
     await task.setup(new_trace(task), host)
-    assert {f.name: f.read_text() for f in host.workdir.iterdir()} == task.data.files
+    assert {f.name: f.read_bytes().decode() for f in host.workdir.iterdir()} == task.data.files
 
     untouched = await finish(task, host)
     assert (untouched.reward, untouched.metrics["closeness"]) == (0, 0)
@@ -64,12 +65,15 @@ async def test_setup_to_score(family, host):
     assert (solved.reward, solved.info["failure"], solved.info["reason"]) == (1, None, None)
     names = ["produced_output", "closeness", f"solved_{family}"]
     names += [f"solved_depth_{task.data.depth}"] if task.data.depth else []
+    names += [f"solved_step_{kind}" for kind in task.data.steps or ()]
+    names += ["solved_difficulty_2"] if family == "investigate" else []
     assert solved.metrics == dict.fromkeys(names, 1)
 
 
 def test_export_and_grade(family, envkit, tmp_path):
     task, folder = tasks(family)[0], tmp_path / "task"
-    envkit("export", "pandas-agentic-v1", 0, folder, "--set", f'families=["{family}"]')
+    settings = ["--set", f'families=["{family}"]', "--set", f"edition={task.data.edition or 1}"]
+    envkit("export", "pandas-agentic-v1", 0, folder, *settings)
     for text, reward in [(task.data.key, 1), (tasks(family)[3].data.key, 0)]:
         (folder / task.data.output).write_text(text)
         assert json.loads(envkit("grade", folder, "--json"))["reward"] == reward

@@ -3,8 +3,7 @@
 import ast
 import os
 import re
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
 from itertools import permutations
 
@@ -13,9 +12,12 @@ from pydantic import ValidationError
 
 from pandas_agentic_v1 import PandasAgenticConfig
 from pandas_agentic_v1.families import FAMILIES
-from pandas_agentic_v1.families.wrangle.domains import DOMAINS, SPLITS
+from pandas_agentic_v1.families.wrangle.domain import INTEGERS
+from pandas_agentic_v1.families.wrangle.domains import DOMAINS
+from pandas_agentic_v1.families.wrangle.editions import EDITIONS
 from pandas_agentic_v1.families.wrangle.layout import Layout
-from pandas_agentic_v1.families.wrangle.steps import STEPS
+from pandas_agentic_v1.families.wrangle.table import Table, named
+from pandas_agentic_v1.family import habit
 from pandas_agentic_v1.grading import find_fault
 from pandas_agentic_v1.tables import read_csv
 from samples import pandas_task, pandas_tasks, validate, written
@@ -28,14 +30,19 @@ def tasks(count, **settings):
     return pandas_tasks(count, families=["wrangle"], **settings)
 
 
-@pytest.fixture(scope="module")
-def default():
-    return tasks(300)
+@pytest.fixture(scope="module", params=EDITIONS)
+def edition(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def deep():
-    return tasks(96, depth=DEPTHS, seed=1, mess_rate=0.5)
+def default(edition):
+    return tasks(300, edition=edition)
+
+
+@pytest.fixture(scope="module")
+def deep(edition):
+    return tasks(64, edition=edition, depth=DEPTHS, seed=1, mess_rate=0.5)
 
 
 def check_scripts(task):
@@ -49,25 +56,30 @@ def check_scripts(task):
 
 
 @pytest.mark.parametrize(("seed", "mess_rate"), [(11, 0), (12, 0.6)])
-def test_solutions_are_paid_and_slips_are_not(seed, mess_rate):
-    for task in tasks(SAMPLE // 2, depth=DEPTHS, seed=seed, mess_rate=mess_rate):
+def test_solutions_are_paid_and_slips_are_not(edition, seed, mess_rate):
+    for task in tasks(SAMPLE // 2, edition=edition, depth=DEPTHS, seed=seed, mess_rate=mess_rate):
         check_scripts(task)
 
 
-def test_so_it_is_for_every_kind_of_step_and_slip(default):
-    seen = set()
-    for task in default:
+def test_so_it_is_for_every_form_of_step_and_each_of_its_slips(edition, default, deep):
+    uses = EDITIONS[edition].uses
+    declared, seen = {(use.form, slip) for use in uses for slip in use.slips}, set()
+    for task in [*default, *deep]:
         plan = task.data.recipe
-        pairs = {(type(plan.steps[place]).__name__, slip) for slip, place in plan.traps.items()}
+        declared |= {
+            (type(s), slip) for s in plan.steps for slip in [*s.slips(), s.SKIPPED] if slip
+        }
+        pairs = {(type(plan.steps[place]), habit(trap)) for trap, place in plan.traps.items()}
         if pairs - seen:
             check_scripts(task)
             seen |= pairs
-    assert {kind for kind, _ in seen} == STEPS.keys()
+    assert {form for form, _ in seen} == {use.form for use in uses}
+    assert declared == seen
 
 
 @pytest.mark.parametrize("num_rows", [20, 1000])
-def test_num_rows_is_the_size_of_the_main_table(num_rows):
-    for task in tasks(4, depth=[1, 2, 5, 9], num_rows=num_rows, mess_rate=0):
+def test_num_rows_is_the_size_of_the_main_table(edition, num_rows):
+    for task in tasks(4, edition=edition, depth=[1, 2, 5, 9], num_rows=num_rows, mess_rate=0):
         tables = [read_csv(text) for text in task.data.files.values()]
         key = next(iter(tables[0][0]))
         assert len({row[key] for rows in tables for row in rows if key in row}) == num_rows
@@ -95,9 +107,9 @@ def test_the_result_is_neither_empty_nor_an_input(default, deep):
 def test_the_key_does_not_depend_on_the_order_of_the_files_rows(default, deep):
     for task in [*default, *deep]:
         files = {}
-        for name, (layout, _) in task.data.recipe.files.items():
-            lines, top = task.data.files[name].splitlines(), layout.title + (not layout.json_lines)
-            files[name] = "\n".join(lines[:top] + lines[top:][::-1])
+        for name, (layout, columns) in task.data.recipe.files.items():
+            rows = layout.read(task.data.files[name], columns)
+            files[name] = layout.write(Table("it", columns, rows[::-1]))
         assert task.grade(task.data.recipe.reference(files)).fault is None, task.data.idx
 
 
@@ -115,15 +127,16 @@ def test_tasks_differ(default):
     assert len(DOMAINS) >= 12
 
 
-def test_no_solution_solves_another_task(default):
-    """Only one that reads the same main file and writes the same columns could."""
-    alike = defaultdict(list)
-    for task in default:
-        alike[next(iter(task.data.files)), frozenset(task.data.recipe.columns)].append(task)
-    for one, other in (pair for group in alike.values() for pair in permutations(group, 2)):
-        with suppress(KeyError, ValueError, OSError):
+def test_no_solution_solves_another_task_that_it_runs_on():
+    alike = tasks(60, edition=2, domains=["hotel"], steps=["group"], depth=1, mess_rate=0)
+    ran = 0
+    for one, other in permutations(alike, 2):
+        ours, theirs = one.data.recipe, other.data.recipe
+        [(file, (_, columns))] = theirs.files.items()
+        if file in ours.files and ours.steps != theirs.steps and ours.steps[0].reads <= {*columns}:
             assert other.grade(written(other, one.solution())).fault
-    assert len(alike) > 290
+            ran += 1
+    assert ran >= 10
 
 
 def test_a_request_names_its_files_and_columns_and_holds_no_code(default, deep):
@@ -136,10 +149,52 @@ def test_a_request_names_its_files_and_columns_and_holds_no_code(default, deep):
         assert not code.search(prompt.replace("none", "")), prompt
 
 
-def test_the_splits_share_no_domain_or_wording():
+def test_requests_are_grammatical(default, deep):
+    faults = (
+        r"An empty `\w+` and |\b[Aa] `?[aeio]|`\w+` (times|plus) `\w+`\. Leave it missing if any"
+    )
+    for task in [*default, *deep]:
+        prompt = re.sub(r"percent of .*", "", task.data.prompt)
+        assert not re.search(faults, prompt), prompt
+
+
+def test_solutions_write_counts_as_integers(default):
+    checked = 0
+    for task in default[:100]:
+        if counts := named(task.data.recipe.columns, *INTEGERS):
+            rows = read_csv(written(task, task.solution()))
+            assert not any("." in row[name] for row in rows for name in counts), task.data.idx
+            checked += 1
+    assert checked > 20
+
+
+def test_a_step_declares_what_it_reads_and_writes(default):
+    for task in default[:150]:
+        plan = task.data.recipe
+        inputs = plan.read(task.data.files)
+        rows = next(iter(inputs.values()))
+        for step in plan.steps:
+            result = step.run(rows, inputs)
+            assert step.reads <= rows[0].keys()
+            assert result[0].keys() - rows[0].keys() <= step.writes <= result[0].keys()
+            if step.reads and step.kind() != "union":
+                needed = [{name: row[name] for name in step.reads} for row in rows]
+                again = step.run(needed, inputs)
+                assert [{n: row[n] for n in step.writes} for row in again] == [
+                    {n: row[n] for n in step.writes} for row in result
+                ]
+            rows = result
+
+
+def test_the_splits_share_no_domain_or_wording(edition):
+    held_out = set(EDITIONS[edition].held_out)
+    domains = {"train": DOMAINS.keys() - held_out, "test": held_out}
+
     def phrases(split):
-        found = tasks(120, split=split, depth=[1, 3, 8], seed=len(split), mess_rate=0.5)
-        assert {task.data.domain for task in found} == set(SPLITS[split])
+        found = tasks(
+            120, edition=edition, split=split, depth=[1, 3, 8], seed=len(split), mess_rate=0.5
+        )
+        assert {task.data.domain for task in found} == domains[split]
         lines = (line for task in found for line in task.data.prompt.splitlines())
         sentences = (
             s for line in lines for s in re.sub(r"^- .*?\. |^\d+\. ", "", line).split(". ")
@@ -147,16 +202,16 @@ def test_the_splits_share_no_domain_or_wording():
         return {re.sub(r"`.*?`", "", s) for s in sentences if s and not s.startswith("- ")}
 
     assert not phrases("train") & phrases("test")
-    assert len(SPLITS["test"]) >= 3
-    assert not set(SPLITS["test"]) & set(SPLITS["train"])
+    assert len(held_out) >= 3
 
 
-def test_files_are_plain_without_mess_and_have_every_habit_with_it(deep):
+def test_files_are_plain_without_mess_and_have_every_habit_with_it(edition, deep):
     def layouts(found):
         return [layout for task in found for layout, _ in task.data.recipe.files.values()]
 
-    assert set(layouts(tasks(32, depth=DEPTHS, mess_rate=0))) == {Layout()}
-    assert all(len(set(habit)) > 1 for habit in zip(*layouts(deep), strict=True))
+    assert set(layouts(tasks(32, edition=edition, depth=DEPTHS, mess_rate=0))) == {Layout()}
+    varied = [len(set(setting)) > 1 for setting in zip(*layouts(deep), strict=True)]
+    assert varied == [True] * 6 + [edition > 1] * 7
 
 
 def test_the_table_is_judged_and_not_its_spelling(default):
@@ -205,8 +260,8 @@ def test_a_bad_setting_is_refused_with_its_range(setting, allowed):
 def test_every_domain_has_what_the_steps_need():
     for domain in DOMAINS.values():
         fields = domain.events.fields
-        kinds = Counter(field.meaning for field in fields)
-        assert [kinds[kind] for kind in ("id", "ref", "instant", "money")] == [1, 1, 1, 2]
+        meanings = Counter(field.meaning for field in fields)
+        assert [meanings[each] for each in ("id", "ref", "instant", "money")] == [1, 1, 1, 2]
         joined = [*fields, *domain.parties.fields, *domain.rates.fields]
         names = [name for field in joined for name in field.names.split()]
         assert len(names) == len(set(names)), domain.owner
@@ -217,5 +272,6 @@ def test_validate_in_docker(image, tmp_path):
         tmp_path,
         *("pandas-agentic-v1", "--runtime.type", "docker", "--taskset.image", image),
         *("--taskset.families", "wrangle", "--taskset.num-tasks", 2, "--taskset.depth", "[1,16]"),
+        *("--taskset.edition", 2, "--taskset.mess-rate", 1),
     )
     assert {outcome: n for outcome, n in outcomes.items() if n} == {"valid": 2}

@@ -1,4 +1,4 @@
-"""Each kind of step on a small table, against a result that was worked out without our code."""
+"""Each form of step on a small table, against a result that was worked out without our code."""
 
 from contextlib import chdir
 from pathlib import Path
@@ -23,6 +23,10 @@ FILES = {
     "main.csv": (MAIN, [*KINDS, "country", "code", "written"]),
     "more.csv": (MAIN.replace("\nA,", "\nF,"), [*KINDS, "country", "code", "written"]),
     "people.csv": ("who,tier\nP,gold\nP,gold\n,none\n", ["ref", "category"]),
+    "members.csv": (
+        "who,tier,cap\nP,gold,10\nQ,gold,5\nR,gold,1\nS,blue,7\n",
+        ["ref", "category", "level"],
+    ),
     "rates.csv": (
         "kind,since,until,rate\nx,2024-12-30,2025-01-02,7\nx,2024-12-01,2024-12-30,3\n",
         ["category", "day", "day", "percent"],
@@ -82,6 +86,22 @@ CASES = [
         "day,v",
         "2024-12-30,6 2024-12-31,0 2025-01-01,0 2025-01-02,2",
     ),
+    ("Month", ["at", "v", False], "v", "2024-12 2024-12 2024-12 2024-12 2025-01"),
+    ("Ratio", ["who", "tip", "n", False, "v"], "who,v", "P,0.25 Q,2"),
+    ("Ratio", ["who", "price", "n", True, "v"], "who,v", "P,1.83 Q,"),
+    ("Share", ["n", "v"], "id,v", "A,11.11 B,33.33 C,22.22 D,11.11 E,22.22"),
+    (
+        "Change",
+        ["n", "kind", "at", "w", "t", "v"],
+        "kind,w,t,v",
+        "x,2024-12-23,1, x,2024-12-30,3,2 y,2024-12-30,2,",
+    ),
+    (
+        "Rollup",
+        ["members.csv", "who", "n", "tier", "cap", ["a", "b"]],
+        "tier,a,b",
+        "gold,16,7 blue,7,0",
+    ),
     ("Allocate", [103, "n", "id", "v"], "id,v", "A,0.12 B,0.34 C,0.23 D,0.11 E,0.23"),
 ]
 
@@ -104,5 +124,5 @@ def test_meaning_and_pandas_both_give_the_known_result(kind, settings, header, r
         plan.comparison.check(result, "\n".join([header, *rows.split()]), 0.001)
 
 
-def test_every_kind_has_a_case():
+def test_every_form_has_a_case():
     assert {kind for kind, *_ in CASES} == STEPS.keys()

@@ -1,0 +1,146 @@
+"""What is promised of investigate's tasks."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import replace
+from random import Random
+
+import pytest
+from pydantic import ValidationError
+
+from envkit.adapters.pandas.workspace import run_script
+from pandas_agentic_v1 import PandasAgenticConfig
+from pandas_agentic_v1.families import FAMILIES
+from pandas_agentic_v1.families.investigate.rules import ROUNDS
+from pandas_agentic_v1.families.wrangle.editions.second import EDITION
+from pandas_agentic_v1.family import Knobs
+from pandas_agentic_v1.grading import find_fault
+from samples import pandas_tasks, validate, written
+
+RULES = [rule for rules in ROUNDS for rule in rules]
+SAMPLE = int(os.environ.get("INVESTIGATE_TASKS", 0))
+
+
+def tasks(count, **settings):
+    return pandas_tasks(count, families=["investigate"], **settings)
+
+
+def defects(data):
+    return [trap for trap in data.traps if trap.startswith("ignored: ")]
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return tasks(SAMPLE or 60, difficulty=[1, 2, 3], mess_rate=0.3, seed=2)
+
+
+def test_solutions_are_paid_and_no_slip_is(sample):
+    """Unless INVESTIGATE_TASKS is set, each kind of slip runs once."""
+    seen = set()
+    for task in sample:
+        data = task.data
+        if SAMPLE or {*data.traps} - seen:
+            assert task.grade(written(task, task.solution())).fault is None, data.idx
+        for slip, source in task.slips().items():
+            if SAMPLE or slip not in seen:
+                wrong = written(task, source)
+                assert task.grade(wrong).fault, (data.idx, slip)
+            if slip not in seen:
+                interpreted = data.recipe.wrong_file(slip, data.files, run=None)
+                assert not find_fault("investigate", wrong, interpreted, 0.05, data.plan), slip
+                seen.add(slip)
+    assert len(seen) == len(RULES) + sum(bool(rule.DECOY) for rule in RULES) == 23
+
+
+def test_difficulty_bounds_the_defects_and_a_fifth_or_more_have_none(sample):
+    for level, most in {1: 1, 2: 3, 3: 5}.items():
+        counts = [len(defects(t.data)) for t in sample if t.data.difficulty == level]
+        assert most - 1 <= max(counts) <= most
+    assert sum(not defects(task.data) for task in sample) >= len(sample) / 5
+
+
+def test_no_kind_of_defect_dominates(sample):
+    second = [task.data for task in sample if task.data.difficulty == 2]
+    assert max(Counter(d for data in second for d in defects(data)).values()) <= 0.4 * len(second)
+    assert len({task.data.domain for task in sample if defects(task.data)}) >= 8
+
+
+def test_every_task_has_a_decoy_a_short_question_and_files_that_it_does_not_need(sample):
+    for data in (task.data for task in sample):
+        assert any(trap.startswith("over-cleaned: ") for trap in data.traps)
+        assert len(re.findall(r"[.?](?: |$)", data.prompt)) <= 3
+        assert all(f"`{name}`" in data.prompt for name in data.recipe.columns)
+        assert 1 <= len(data.files.keys() - data.recipe.files.keys() - {"handbook.md"}) <= 2
+        assert sum(data.files[name].count("\n") for name in data.recipe.book.exports) > 2000
+        assert sum(len(text.encode()) for text in data.files.values()) < 1_000_000
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_only_the_data_tells_a_clean_task_from_a_damaged_one(seed):
+    family = FAMILIES["investigate"]
+    clean, damaged = (
+        family.generate(Random(seed), Knobs(60, 0.5, 3, quantile=luck)) for luck in (0.1, 0.9)
+    )
+    assert not defects(clean) and defects(damaged) and clean.files != damaged.files
+
+    def told(problem):
+        solution = family.recipe(problem.plan).solution()
+        return problem.prompt, problem.files["handbook.md"], [*problem.files], problem.key, solution
+
+    assert told(clean) == told(damaged)
+
+
+def test_a_clean_task_needs_no_repair(sample):
+    for data in [task.data for task in sample if not defects(task.data)][:5]:
+        case = data.recipe
+        unrepaired = replace(case, steps=[case.steps[0], *case.answering.steps])
+        assert unrepaired.reference(data.files) == data.key
+
+
+def test_a_demonstration_finds_just_the_planted_defects_from_its_outputs(sample, tmp_path):
+    seen = set()
+    for task in sample:
+        planted = frozenset(defects(task.data) or ["none"])
+        if planted <= seen:
+            continue
+        seen |= planted
+        for name, text in task.data.files.items():
+            (tmp_path / name).write_bytes(text.encode())
+        said = []
+
+        def act(words, language, code, said=said):
+            said.append(words)
+            return run_script(code, tmp_path) if language == "python" else ""
+
+        closing = replace(task.data.recipe, traps={}).demonstrate(task.data.files, act)
+        assert {rule.SKIPPED for rule in RULES if rule.DEFECT in closing} == planted - {"none"}
+        assert "handbook.md" in said[0]
+        assert task.grade((tmp_path / "result.csv").read_text()).fault is None
+
+
+def test_split_and_domains_work_as_in_wrangle():
+    def wordings(found):
+        return {re.sub(r"`.*?`|\w+'s", "", t.data.prompt)[:12] for t in found}
+
+    test, train = tasks(6, split="test"), tasks(6, split="train", domains=["hotel"])
+    assert {task.data.domain for task in test} <= set(EDITION.held_out)
+    assert {task.data.domain for task in train} == {"hotel"}
+    assert not wordings(test) & wordings(train)
+    with pytest.raises(ValidationError, match="'hotel' is not a domain of the split 'test'"):
+        PandasAgenticConfig(families=["investigate"], split="test", domains=["hotel"])
+
+
+@pytest.mark.parametrize("plan", [None, "", "[]", '{"book": {}}'])
+def test_a_bad_plan_is_refused(plan):
+    with pytest.raises(ValueError, match="plan"):
+        FAMILIES["investigate"].recipe(plan)
+
+
+def test_validate_in_docker(image, tmp_path):
+    outcomes = validate(
+        tmp_path,
+        *("pandas-agentic-v1", "--runtime.type", "docker", "--taskset.image", image),
+        *("--taskset.families", "investigate", "--taskset.num-tasks", 2, "--taskset.difficulty", 3),
+    )
+    assert {outcome: n for outcome, n in outcomes.items() if n} == {"valid": 2}
