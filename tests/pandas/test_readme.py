@@ -14,8 +14,9 @@ def blocks(readme, language):
 
 
 def test_the_wrangle_sample():
-    config = PandasAgenticConfig(families=["wrangle"], depth=3, split="train", seed=0)
-    task = PandasAgenticTaskset(config).task(265)
+    chosen = {"steps": ["dedupe", "join", "group"], "domains": ["hotel"], "split": "train"}
+    config = PandasAgenticConfig(families=["wrangle"], edition=2, depth=3, seed=0, **chosen)
+    task = PandasAgenticTaskset(config).task(14)
     for readme in (OURS, (REPO / "README.md").read_text()):
         assert blocks(readme, "text")[0].split() == task.data.prompt.split()
     assert ast.dump(ast.parse(blocks(OURS, "python")[0])) == ast.dump(ast.parse(task.solution()))
@@ -24,9 +25,26 @@ def test_the_wrangle_sample():
         assert task.data.files[name].startswith(start)
 
 
+def test_the_investigate_sample():
+    chosen = {"domains": ["hotel"], "split": "train", "mess_rate": 0}
+    config = PandasAgenticConfig(families=["investigate"], seed=0, **chosen)
+    data = PandasAgenticTaskset(config).task(1).data
+    question, *facts = (" ".join(part.split()) for part in blocks(OURS, "text")[2].split("\n- "))
+    assert question == data.prompt
+    assert len(facts) == 4 and all(fact in data.files["handbook.md"] for fact in facts)
+    assert {
+        "ignored: total rows among the data",
+        "ignored: ids padded or in another case",
+        "ignored: a party listed twice",
+        "over-cleaned: the largest real row",
+        "over-cleaned: twins with different ids",
+    } <= set(data.traps)
+    assert sum(text.count("\n,") for text in data.files.values()) == 5
+
+
 def test_the_other_samples():
     tasks = [pandas_task(family, difficulty=1) for family in ["repair", *HARD]]
-    for task, sample in zip(tasks, blocks(OURS, "text")[2:], strict=True):
+    for task, sample in zip(tasks, blocks(OURS, "text")[3:], strict=True):
         everything = " ".join(" ".join([task.data.prompt, *task.data.files.values()]).split())
         assert all(" ".join(part.split()) in everything for part in sample.split("\n\n"))
 

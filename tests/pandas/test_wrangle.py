@@ -64,7 +64,9 @@ def test_solutions_are_paid_and_slips_are_not(edition, seed, mess_rate):
 def test_so_it_is_for_every_form_of_step_and_each_of_its_slips(edition, default, deep):
     uses = EDITIONS[edition].uses
     declared, seen = {(use.form, slip) for use in uses for slip in use.slips}, set()
-    for task in [*default, *deep]:
+    # One slip leaves no row, and so is a trap only in a plan that ends with its step.
+    rare = tasks(12, edition=2, steps=["dedupe", "filter", "membership"], depth=3)
+    for task in [*default, *deep, *(rare if edition == 2 else [])]:
         plan = task.data.recipe
         declared |= {
             (type(s), slip) for s in plan.steps for slip in [*s.slips(), s.SKIPPED] if slip

@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from envkit.policies.pandas import run_script
-from pandas_agentic_v1 import PandasAgenticConfig
+from pandas_agentic_v1 import PandasAgenticConfig, PandasAgenticTaskset
 from pandas_agentic_v1.families.wrangle.editions.second import EDITION
 from pandas_agentic_v1.families.wrangle.steps import STEPS
 from pandas_agentic_v1.family import habit
@@ -75,14 +75,17 @@ def test_each_kind_can_be_chosen_at_depth_1(kind):
 
 
 def test_every_form_can_be_drawn_at_depth_1_or_2():
-    found = {form for task in tasks(30, steps=["group", "ratio"], depth=2) for form in forms(task)}
+    found = set()
     for kind in EDITION.kinds:
         wanted = {name for name, form in STEPS.items() if form.kind() == kind}
-        others = [use for use in EDITION.uses if use.form.kind() == kind and not use.plain]
-        sample = tasks(
-            400 if len(wanted) > 1 and others else 20, steps=[kind], depth=1, num_rows=30
+        beside = "group" if kind == "ratio" else "dedupe"
+        config = PandasAgenticConfig(
+            families=["wrangle"], edition=2, steps=[kind, beside], depth=[1, 2], num_tasks=400
         )
-        found |= {form for task in sample for form in forms(task)}
+        for task in PandasAgenticTaskset(config):
+            found.update(forms(task))
+            if wanted <= found:
+                break
     assert found == STEPS.keys()
 
 
