@@ -84,9 +84,8 @@ def _overview(per_tier: int) -> None:
         "pandas-agentic-v1: turn messy tables into a result file, with a shell",
         ["family", *means],
         ([family, *(_cell(row, family) for row in means.values())] for family in FAMILIES),
-        f"Reward on a task of each kind: 1 for the right file, else 0. {len(mistakes)} scripts\n"
-        "each made one common mistake, such as keeping duplicates or rounding a float.\n"
-        "`envkit baselines --full` scores every policy, on more tasks.",
+        f"One task of each: 1 for the right file, else 0. {len(mistakes)} scripts each made one\n"
+        "common mistake. `envkit baselines --full` scores every policy, on more tasks.",
     )
 
 

@@ -126,6 +126,7 @@ def test_a_taskset_can_be_pickled(num_tasks):
 
 
 @pytest.mark.parametrize(("families", "levels"), list(product([1, 2, 3, 4, 6], [1, 2, 3])))
+@pytest.mark.filterwarnings("ignore:depth has no effect")
 def test_every_family_meets_every_level(families, levels):
     names, wanted = list(FAMILIES)[:families], [3, 1, 2][:levels]
     config = PandasAgenticConfig(families=names, difficulty=wanted, depth=[16, 1])
