@@ -180,10 +180,13 @@ def test_a_config_loses_no_tokens_steps_or_batches(name):
 
 def test_wrangle_trains_at_every_depth_and_is_tested_on_the_other_split():
     orchestrator = read("pandas-agentic-v1-wrangle")["orchestrator"]
-    bands, (test, default) = (
+    (*bands, investigate), (investigate_test, test, default) = (
         [vf.resolve_env_config(each["env"]).taskset for each in orchestrator[stage]["source"]]
         for stage in ("train", "eval")
     )
     assert [depth for band in bands for depth in band.depth] == list(range(1, 17))
     assert {(*band.families, band.split) for band in bands} == {("wrangle", "train")}
     assert (test.families, test.split, default.families) == (["wrangle"], "test", EASY)
+    assert {band.edition for band in [*bands, test]} == {2}
+    assert investigate.families == investigate_test.families == ["investigate"]
+    assert (investigate.split, investigate_test.split) == ("train", "test")
