@@ -78,7 +78,7 @@ def test_every_form_can_be_drawn_at_depth_1_or_2():
     found = set()
     for kind in EDITION.kinds:
         wanted = {name for name, form in STEPS.items() if form.kind() == kind}
-        beside = {"ratio": "group", "dedupe": "filter"}.get(kind, "dedupe")
+        beside = {"ratio": "group", "dedupe": "filter", "union": "filter"}.get(kind, "dedupe")
         config = PandasAgenticConfig(
             families=["wrangle"], edition=2, steps=[kind, beside], depth=[1, 2], num_tasks=400
         )
