@@ -31,6 +31,22 @@ sizes = dict(hidden_size=8, intermediate_size=8, num_hidden_layers=1, num_attent
 config = LlamaConfig(vocab_size=len(vocabulary), bos_token_id=None, eos_token_id=0, **sizes)
 LlamaForCausalLM(config).save_pretrained(folder)
 """
+RENDER = """
+import json, sys
+from importlib.resources import files
+from datasets import Dataset
+from transformers.utils.chat_template_utils import render_jinja_template
+
+data, *names = sys.argv[1:]
+row = Dataset.from_json(data)[0]
+for name in names:
+    template = (files("trl") / f"chat_templates/{name}.jinja").read_text()
+    texts, _ = render_jinja_template(
+        [row["messages"]], json.loads(row["tools"]), chat_template=template, bos_token=""
+    )
+    print(json.dumps(texts[0]))
+"""
+TEMPLATES = ["qwen2_5", "qwen3", "qwen3_5_think", "qwen3_coder", "llama3_1", "gptoss", "glm4moe"]
 ONE_SCRIPT = ["pandas-agentic-v1", "--actions", "code_blocks", "--max-turns", 1]
 
 
@@ -55,6 +71,22 @@ def step(envkit, tmp_path):
         return json.loads((after / "trainer_state.json").read_text())["log_history"][0]
 
     return run
+
+
+def test_real_chat_templates_show_each_command_as_it_was_run(envkit, tmp_path):
+    data = tmp_path / "data/train.jsonl"
+    flags = "--format", "sft", "--for", "trl", "--count", 1
+    envkit("dataset", "pandas-agentic-v1", data.parent, *flags)
+    commands = [
+        call["function"]["arguments"]["command"]
+        for message in json.loads(data.read_text())["messages"]
+        for call in message.get("tool_calls", [])
+    ]
+    assert any("\n" in command for command in commands)  # which encoding twice would change
+    texts = subprocess.check_output([PYTHON, "-c", RENDER, data, *TEMPLATES]).splitlines()
+    for name, text in zip(TEMPLATES, map(json.loads, texts), strict=True):
+        for command in commands:
+            assert command in text or json.dumps(command, ensure_ascii=False) in text, name
 
 
 def test_sft(step):
