@@ -18,8 +18,8 @@ from envkit.bench.sandbox import alias, containers
 from envkit.image import docker
 from envkit.policies.evaluate import evaluate, pandas_in_docker
 from envkit.policies.loopback import Reply, chat
-from pandas_agentic_v1 import PandasAgenticConfig, ScriptScorer
-from pandas_agentic_v1.scorer import DEFAULT_IMAGE, SandboxError, bubblewrap
+from pandas_agentic_v1 import ScriptScorer
+from pandas_agentic_v1.scorer import SandboxError, bubblewrap
 from samples import pandas_task, rewards, traces
 
 TASK = pandas_task("repair")
@@ -311,7 +311,3 @@ def test_bad_input_is_named(scorer):
         ScriptScorer(timeout=0)
     with pytest.raises(RuntimeError, match="inside `with"):
         ScriptScorer().score([ROW], [SOLUTION])
-
-
-def test_the_default_image_is_the_tasksets():
-    assert PandasAgenticConfig().image == DEFAULT_IMAGE

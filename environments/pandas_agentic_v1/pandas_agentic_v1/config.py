@@ -11,6 +11,7 @@ from pydantic import Field, FiniteFloat, ValidationInfo, field_validator, model_
 from pandas_agentic_v1.families import FAMILIES
 from pandas_agentic_v1.families.orders import MAX_ROWS
 from pandas_agentic_v1.family import Knobs, Split
+from pandas_agentic_v1.scorer import DEFAULT_IMAGE
 
 HIGHEST_LEVEL = {"difficulty": 3, "depth": 16}
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -58,7 +59,7 @@ class PandasAgenticConfig(vf.TasksetConfig):
     """Picks the tasks. The default's first 60 are the benchmark, so train on another."""
     num_tasks: int | None = Field(default=None, ge=1)
     """How many tasks to generate. Unset, the stream is endless."""
-    image: str = Field(default="amancevice/pandas:slim-3.0.5", min_length=1)
+    image: str = Field(default=DEFAULT_IMAGE, min_length=1)
     """The sandbox image. It needs python3 with pandas, and overrides the runtime's image."""
     task: PandasAgenticTaskConfig = PandasAgenticTaskConfig()
 
@@ -123,18 +124,16 @@ class PandasAgenticConfig(vf.TasksetConfig):
         return self.families[place], self._knobs(difficulty, depth)._replace(quantile=quantile)
 
     def _knobs(self, difficulty: int, depth: int) -> Knobs:
-        chosen = (
-            tuple(names) if names else None for names in (self.steps, self.skip_steps, self.domains)
-        )
         return Knobs(
-            self.num_rows,
-            self.mess_rate,
-            difficulty,
-            depth,
-            self.split,
-            None,
-            self.edition,
-            *chosen,
+            num_rows=self.num_rows,
+            mess_rate=self.mess_rate,
+            difficulty=difficulty,
+            depth=depth,
+            split=self.split,
+            edition=self.edition,
+            steps=tuple(self.steps) if self.steps else None,
+            skip_steps=tuple(self.skip_steps) if self.skip_steps else None,
+            domains=tuple(self.domains) if self.domains else None,
         )
 
 

@@ -38,8 +38,7 @@ def _costly_cleanings(case: Case, step: Restraint, rows: Rows, inputs: Inputs) -
         cleaned = step.run(rows, its_inputs := dict(inputs), slip)
         for month in months:
             its = of_month(cleaned, month)
-            if (its, its_inputs) != (months[month], inputs) and answer(its, its_inputs) != right[
-                month
-            ]:
+            changed = (its, its_inputs) != (months[month], inputs)
+            if changed and answer(its, its_inputs) != right[month]:
                 yield slip
                 break

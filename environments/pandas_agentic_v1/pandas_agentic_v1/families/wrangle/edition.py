@@ -93,7 +93,8 @@ class Edition:
     numbers_shared_slips: bool
     """If two steps have a slip of one name: whether both are traps, or only the first."""
     labels_tasks: bool
-    """Whether a task's data has `edition` and `steps`, which enter its hash."""
+    """Whether a task's data has `edition` and `steps`, which enter its hash. Only such an edition
+    lets a config choose steps and domains."""
 
     @cached_property
     def uses(self) -> set[Use]:
