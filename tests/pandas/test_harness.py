@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import os
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -360,3 +362,13 @@ async def test_a_container_that_is_killed_from_outside_is_an_error(container):
 
     trace, _ = await rollout(SOLVE, kill, box=container)
     assert (trace.ok, trace.last_error.type) == (False, "SandboxError")
+
+
+@pytest.mark.parametrize("name", ["KILL", "TERM", "INT", "HUP"])
+async def test_an_engines_client_that_is_killed_from_outside_is_an_error(container, name):
+    async def kill():
+        subprocess.run(["pkill", f"-{name}", "-P", str(os.getpid()), "docker"], check=True)
+        await asyncio.sleep(2)
+
+    trace, _ = await rollout("ls", kill, box=container)
+    assert (trace.ok, trace.last_error.type) == (False, "HarnessError")

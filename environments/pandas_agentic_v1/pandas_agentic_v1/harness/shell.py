@@ -6,6 +6,7 @@ prime-rl drops a rollout that errors, so an agent that kills its harness would e
 import asyncio
 import io
 import json
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 from zipfile import ZipFile
@@ -32,11 +33,14 @@ from pandas_agentic_v1.harness.versions import STOCK_STREAMS, excuse_failed_call
 STOPS = ("agent_timeout", "harness_killed", "context_length", "malformed_tool_call")
 MARGIN_SECONDS = 5.0
 """How long before its time limit we end a rollout, which verifiers 0.3.1 would make an error."""
+FINISHED = 96
+"""Our program's exit code for success, since Docker's client gives 0 when it is told to stop."""
 MAIN = """\
 import json, os, sys
 from program.loop import converse
 os.remove(sys.argv[0])
 converse(json.loads({job!a}))
+sys.exit({finished})
 """
 
 
@@ -86,7 +90,7 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
         elif result.exit_code and not trace.stop_condition and not (error and error.status_code):
             if clock.expired():
                 trace.stop("agent_timeout")
-            elif trace.num_turns and _killed(result.exit_code, stock) and await is_running(runtime):
+            elif trace.num_turns and await _killed_by_agent(result.exit_code, stock, runtime):
                 trace.stop("harness_killed")
                 trace.info["harness_exit"] = f"{result.exit_code} {result.stderr[-500:]}".strip()
         if not stock and result.exit_code == REFUSED and result.stdout:
@@ -129,17 +133,23 @@ class ShellHarness(BashHarness, vf.Harness[ShellHarnessConfig]):
         """The job goes in the program's file, as variables would show in `docker exec`'s argv."""
         archive = io.BytesIO()
         with ZipFile(archive, "w") as app:
-            app.writestr("__main__.py", MAIN.format(job=json.dumps(job)))
+            app.writestr("__main__.py", MAIN.format(job=json.dumps(job), finished=FINISHED))
             for module in files(program).iterdir():
                 if module.name.endswith(".py"):
                     app.writestr(f"program/{module.name}", module.read_bytes())
         await runtime.write(path, archive.getvalue())
-        return await run_program(runtime, ["python3", "-I", "-S", path], self.config.resolved_env)
+        result = await run_program(runtime, ["python3", "-I", "-S", path], self.config.resolved_env)
+        if result.exit_code == 0:
+            raise vf.HarnessError("the sandbox's client stopped before the conversation ended")
+        return replace(result, exit_code=0) if result.exit_code == FINISHED else result
 
 
-def _killed(exit_code: int, stock: bool) -> bool:
-    """The stock program exits with 1 for its own faults too, so there only a signal counts."""
-    return not 0 <= exit_code <= 128 if stock else exit_code not in (NO_CONNECTION, REFUSED)
+async def _killed_by_agent(exit_code: int, stock: bool, runtime: vf.Runtime) -> bool:
+    if exit_code < 0 and runtime.type == "docker":
+        return False  # the signal went to the engine's client, which the agent can't reach
+    # The stock program exits with 1 for its own faults too, so there only a signal counts.
+    killed = not 0 <= exit_code <= 128 if stock else exit_code not in (NO_CONNECTION, REFUSED)
+    return killed and await is_running(runtime)
 
 
 def _accidents(trace: vf.Trace) -> dict[str, int]:
