@@ -10,6 +10,7 @@ from transformers import Trainer
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+GPU = torch.cuda.is_available()
 LORA = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
 
 
@@ -24,17 +25,16 @@ def parser(description: str | None, learning_rate: float) -> ArgumentParser:
 
 
 def settings(flags: Namespace) -> dict[str, Any]:
-    gpu = torch.cuda.is_available()
     return {
         "output_dir": flags.output,
         "learning_rate": flags.learning_rate,
         "max_steps": flags.steps,
         "num_train_epochs": 1,
         "adam_beta2": 0.95,
-        "use_cpu": not gpu,
-        "bf16": gpu,  # which most CPUs only emulate
-        "model_init_kwargs": {"dtype": "bfloat16" if gpu else "float32"},
-        "gradient_checkpointing": gpu,
+        "use_cpu": not GPU,
+        "bf16": GPU,  # which most CPUs only emulate
+        "model_init_kwargs": {"dtype": "bfloat16" if GPU else "float32"},
+        "gradient_checkpointing": GPU,
         "save_steps": 0.25,
         "report_to": "none",
     }
@@ -49,10 +49,11 @@ def grpo_parser(description: str | None) -> ArgumentParser:
 
 
 def grpo_settings(flags: Namespace) -> dict[str, Any]:
+    at_once = flags.group_size if GPU else 1  # a CPU gains nothing by more, at 2 GB a reply
     return settings(flags) | {
         "num_generations": flags.group_size,
-        "per_device_train_batch_size": flags.group_size,
-        "gradient_accumulation_steps": flags.groups,
+        "per_device_train_batch_size": at_once,
+        "gradient_accumulation_steps": flags.groups * flags.group_size // at_once,
         "max_completion_length": flags.max_tokens,
         "logging_steps": 1,
     }
