@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -365,7 +366,11 @@ async def test_a_container_that_is_killed_from_outside_is_an_error(container):
 
 
 @pytest.mark.parametrize("name", ["KILL", "TERM", "INT", "HUP"])
-async def test_an_engines_client_that_is_killed_from_outside_is_an_error(container, name):
+async def test_an_engines_client_that_is_killed_from_outside_is_an_error(container, name, request):
+    # Under `nohup` we ignore HUP, and the client would inherit that.
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, usual))
+
     async def kill():
         subprocess.run(["pkill", f"-{name}", "-P", str(os.getpid()), "docker"], check=True)
         await asyncio.sleep(2)
