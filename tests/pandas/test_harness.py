@@ -19,6 +19,7 @@ from envkit.policies.loopback import Reply, completion, serve
 from envkit.policies.pandas import new_trace
 from pandas_agentic_v1 import PandasAgenticTask, ShellHarness, ShellHarnessConfig
 from pandas_agentic_v1.harness.framing import CODE_BLOCKS_PROMPT
+from pandas_agentic_v1.harness.shell import FINISHED
 from pandas_agentic_v1.harness.versions import STOCK_COMPACTS, STOCK_STREAMS
 from samples import pandas_task
 
@@ -149,7 +150,8 @@ async def test_what_it_does_not_do_goes_to_the_stock_program(
         return ["stock"]
 
     async def run(self, argv, env):
-        return vf.ProgramResult(exit_code=0, stdout=" ".join(argv), stderr="")
+        success = 0 if "stock" in argv else FINISHED
+        return vf.ProgramResult(exit_code=success, stdout=" ".join(argv), stderr="")
 
     monkeypatch.setattr(type(host), "prepare_uv_script", prepare)
     monkeypatch.setattr(type(host), "run", run)
@@ -157,6 +159,7 @@ async def test_what_it_does_not_do_goes_to_the_stock_program(
     context = vf.ModelContext(client=vf.EvalClientConfig(), model="m", sampling=vf.SamplingConfig())
     arguments = context, new_trace(TASK), host, "http://127.0.0.1", "s", mcp_urls, TASK.data, gate
     ours, theirs = [await kind(config).launch(*arguments) for kind in (ShellHarness, BashHarness)]
+    assert ours.exit_code == theirs.exit_code == 0
     assert (ours == theirs) is stock
 
 
