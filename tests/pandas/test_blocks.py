@@ -195,6 +195,12 @@ HINTS = [
     "cd .\nRscript solve.R > result.csv",
     "cd . && awk -f solve.awk a.csv > result.csv",
     "python solve.py > result.csv\npython -c 'print(1)'",
+    *(
+        f"python {name} > result.csv"
+        for name in ("$SCRIPT", '"${SCRIPT}"', "{script}", "[my file]")
+    ),
+    "bash $1 > result.csv",
+    "python $HOME/your_script.py > result.csv",
 ]
 SAVED = f"open('solve.py', 'w').write({RIGHT!r})"
 RESULTS = [
@@ -225,6 +231,13 @@ RESULTS = [
     (bash(through_bash(RIGHT)) + bash(HINTS[0]), "right"),
     (python(SAVED) + bash(f"{sys.executable} solve.py"), "right"),
     (python(SAVED) + bash("python3 -m solve"), "right"),
+    (python(SAVED) + bash("ls | xargs -I{} python3 {}"), "right"),
+    (python(SAVED) + bash('FILE=solve.py; python3 "$FILE"'), "right"),
+    (python(SAVED) + bash("for f in sol*; do python3 ${f}; done"), "right"),
+    *(
+        (python(SAVED) + bash(f"python3 {x}/solve.py"), "right")
+        for x in ("$PWD", "${PWD}", "$(pwd)")
+    ),
     (python("1") + bash("echo 'print(end=\"right\")' > s.py; python3 -m s > result.csv"), "right"),
     (python(RIGHT) + bash("python3 -m timeit -h > /dev/null; printf wrong > result.csv"), "wrong"),
     (python("1") + bash("echo no node left; perl -e 1; printf right > result.csv"), "right"),

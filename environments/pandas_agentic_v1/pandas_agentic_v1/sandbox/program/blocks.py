@@ -28,12 +28,15 @@ INSTALL = re.compile(
 NOTEBOOK_INSTALL = re.compile(r"^[!%]\w+ install .*\n", re.MULTILINE)
 IDLE = re.compile(r"(?:[\s:;&]|#.*$)*", re.MULTILINE)
 INLINE_PROGRAM = re.compile(r"^.*(?:<<|python[\d.]* -c)[\s\S]*", re.MULTILINE)
-PATH = r"""["']?([\w./][\w./-]*)"""
+IN_A_PATH = r"(?:[\w./-]|\$\w|\$\{\w+\}|[{\[][a-zA-Z]{3}[\w .]{0,40}[}\]])"
+"""A character, a variable, or a placeholder such as `{script}`."""
+PATH = rf"""["']?(?!-)({IN_A_PATH}+)"""
 RUNS_PYTHON = r"\bpython[\d.]* (?:-[uBIOS]+ )*"
 RUNS_ANOTHER = r"(?:^|[;|&(]) ?(?:(?:ba)?sh|perl|ruby|node|Rscript|awk -f) "
 WRITTEN_FILE = re.compile(rf"(?:>|\btee|\b(?:cp|mv) \S+) ?{PATH}")
 GIVEN_TO_RUN = re.compile(rf"(?:{RUNS_PYTHON}|{RUNS_ANOTHER}){PATH}", re.MULTILINE)
-NAMED_AS_A_PROGRAM = re.compile(r"(?<![\w./-])(?:[\w./-]+\.(?:py|sh)\b|\./[\w./-]*)")
+NAMED_AS_A_PROGRAM = re.compile(rf"(?<![\w./$}})\]-])(?:{IN_A_PATH}+\.(?:py|sh)\b|\./[\w./-]*)")
+VARIABLE, WORD = re.compile(r"\$\{?(\w+)"), re.compile(r"(?<![\w${])\w+")
 MODULE = re.compile(rf"{RUNS_PYTHON}-m (\w+)")
 FIND_MODULE = "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))"
 COMMAND_NAME = re.compile(r"(?:^|[;|&(])[ \t]*([^\s;|&()<>]+)", re.MULTILINE)
@@ -135,8 +138,8 @@ def _without_installs(block: Block) -> Block:
     return block._replace(code=code) if block.language == "bash" or IDLE.fullmatch(code) else block
 
 
-def _programs_needed(block: Block) -> list[list[str]]:
-    """A test for each file or module that a block of commands runs, and doesn't write itself."""
+def _programs_needed(block: Block) -> list[str]:
+    """A test for each file or module that a block of commands runs, and doesn't make itself."""
     if block.language != "bash":
         return []
     commands = re.sub("#.*", "", INLINE_PROGRAM.sub("", block.code))
@@ -144,13 +147,15 @@ def _programs_needed(block: Block) -> list[list[str]]:
     run = set(map(normpath, GIVEN_TO_RUN.findall(commands) + NAMED_AS_A_PROGRAM.findall(commands)))
     own_modules = {re.split("[./]", file)[0] for file in written if file.endswith(".py")}
     modules = sorted(set(MODULE.findall(commands)) - own_modules)
-    tests = [["test", "-e", file] for file in sorted(run - written)]
-    return tests + [["python3", "-c", FIND_MODULE, module] for module in modules]
+    words = set(WORD.findall(commands))  # which include the variables that the block sets
+    files = (file for file in sorted(run - written) if words.isdisjoint(VARIABLE.findall(file)))
+    tests = [f'test -e "{file}"' for file in files]
+    return tests + [shlex.join(["python3", "-c", FIND_MODULE, module]) for module in modules]
 
 
 def _check(block: Block) -> str:
     """A command that fails if the block runs a missing program, or is text with no command."""
     checks = _programs_needed(block)
     if block.language == "bash" and not MAKES_ITS_OWN_COMMANDS.search(block.code):
-        checks.append(["command", "-v", "--", *COMMAND_NAME.findall(block.code)[:100]])
-    return " && ".join(map(shlex.join, checks))
+        checks.append(shlex.join(["command", "-v", "--", *COMMAND_NAME.findall(block.code)[:100]]))
+    return " && ".join(checks)
