@@ -28,7 +28,7 @@ INSTALL = re.compile(
 NOTEBOOK_INSTALL = re.compile(r"^[!%]\w+ install .*\n", re.MULTILINE)
 IDLE = re.compile(r"(?:[\s:;&]|#.*$)*", re.MULTILINE)
 INLINE_PROGRAM = re.compile(r"^.*(?:<<|python[\d.]* -c)[\s\S]*", re.MULTILINE)
-IN_A_PATH = r"(?:[\w./-]|\$\w|\$\{\w+\}|[{\[][a-zA-Z]{3}[\w .]{0,40}[}\]])"
+IN_A_PATH = r"(?:[\w./-]|\$\w|\$\{\w+\}|[{\[][a-zA-Z][\w .]{2,40}[}\]])"
 """A character, a variable, or a placeholder such as `{script}`."""
 PATH = rf"""["']?(?!-)({IN_A_PATH}+)"""
 RUNS_PYTHON = r"\bpython[\d.]* (?:-[uBIOS]+ )*"
