@@ -23,6 +23,9 @@ DTYPE = "bfloat16" if BFLOAT16 else "float32"  # emulated bfloat16 is slower tha
 CHAT_COLUMN = {"sft": "messages", "tasks": "prompt"}
 LORA = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
 
+# Each new shape of a product leaves a cached kernel, and rows are seldom of one length twice.
+os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = os.environ["LRU_CACHE_CAPACITY"] = "64"
+
 if platform.libc_ver()[0] == "glibc":
     # Keep freed memory. Otherwise the kernel clears every large tensor's pages at every step.
     ctypes.CDLL(None).mallopt(-1, -1)  # M_TRIM_THRESHOLD
