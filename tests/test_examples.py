@@ -197,7 +197,8 @@ def test_a_resumed_run_goes_on_from_its_checkpoint(train, dataset, tmp_path):
 
 
 def test_the_server_writes_in_batches_what_transformers_writes_alone(with_trl, tmp_path):
-    chats = [[{"role": "user", "content": text}] for text in ("Hi", "A longer request.", "Go on")]
+    texts = ("A request.", "A request that starts alike.", "Go on")
+    chats = [[{"role": "user", "content": text}] for text in texts]
     bodies = [{"messages": chat, "max_tokens": 5 + 3 * n} for n, chat in enumerate(chats)]
     others = [{"stream": True}, {"tools": [{}]}, {"model": "another"}]
     responses, wanted = with_trl("serve", tmp_path, bodies + [bodies[0] | more for more in others])

@@ -30,6 +30,15 @@ class Reply:
     """Each layer's keys and values."""
     finish_reason: Future[str] = field(default_factory=Future)
 
+    def borrow(self, others: list["Reply"]) -> int:
+        """Takes the cache of the longest start that another shares. Gives that start's length."""
+        most = 0
+        for other in others:
+            if (known := packing.shared_length([self.tokens[:-1], other.tokens[:-1]])) > most:
+                most = known
+                self.cache = {layer: pair[:, :, :known] for layer, pair in other.cache.items()}
+        return most
+
 
 def attend(
     layer: Any, queries: Tensor, keys: Tensor, values: Tensor, mask: None, **given: Any
@@ -38,10 +47,11 @@ def attend(
     outputs, scale = [], given["scaling"]
     pairs = torch.stack([keys, values], dim=1)
     for reply, query, pair in zip(given["replies"], queries, pairs, strict=True):
-        if (earlier := reply.cache.get(layer.layer_idx)) is None:
+        if (earlier := reply.cache.get(layer.layer_idx)) is not None:
+            pair = torch.cat([earlier, pair], dim=2)
+        if query.shape[1] > 1:
             outputs.append(packing.causal(query * scale, *pair))
         else:
-            pair = torch.cat([earlier, pair], dim=2)
             grouped = query.reshape(1, keys.shape[1], -1, query.shape[-1])
             output = scaled_dot_product_attention(grouped, pair[:1], pair[1:], scale=scale)
             outputs.append(output.reshape(query.shape))
@@ -89,8 +99,9 @@ class Writer:
         batch: list[Reply] = []
         while True:
             if not batch or (len(batch) < batch_size and not self.waiting.empty()):
-                batch.append(self.waiting.get())
-                replies, unread = batch[-1:], len(batch[-1].tokens)
+                new = self.waiting.get()
+                replies, unread = [new], len(new.tokens) - new.borrow(batch)
+                batch.append(new)
             else:
                 replies, unread = batch, 1
             try:
